@@ -1,0 +1,1 @@
+"""Munchable: scan a barcode and learn whether you can eat it."""

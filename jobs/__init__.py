@@ -1,0 +1,1 @@
+"""The schedule, the RQ wiring, and one thin entry per job."""
