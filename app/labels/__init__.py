@@ -1,0 +1,1 @@
+"""Photo in, text out. Nothing here knows of a feature, Flask or the database."""
