@@ -1,0 +1,11 @@
+"""The production entry point."""
+
+import sys
+
+from app.core.errors import Refusal
+from app.factory import create_production_app
+
+try:
+    app = create_production_app()
+except Refusal as refusal:
+    sys.exit(f"munchable: {refusal}")

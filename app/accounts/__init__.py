@@ -1,0 +1,1 @@
+"""Users, anonymous devices, their tokens, and signing in."""

@@ -1,0 +1,27 @@
+"""The kill switch. A long job asks `is_paused` between items, so a pause takes hold at once."""
+
+from datetime import datetime
+
+from sqlalchemy import select
+
+from app.core import clock
+from app.core.database import db, insert
+from app.core.models import JobRecord
+
+
+def is_paused(job: str) -> bool:
+    return db.session.scalar(select(JobRecord.paused_at).where(JobRecord.name == job)) is not None
+
+
+def pause(job: str) -> None:
+    _set_paused_at(job, clock.now())
+
+
+def resume(job: str) -> None:
+    _set_paused_at(job, None)
+
+
+def _set_paused_at(job: str, moment: datetime | None) -> None:
+    statement = insert(JobRecord).values(name=job, paused_at=moment)
+    db.session.execute(statement.on_conflict_do_update(["name"], set_={"paused_at": moment}))
+    db.session.commit()

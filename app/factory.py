@@ -1,0 +1,71 @@
+"""Puts the app together. Production and local mode differ only in what they pass in."""
+
+from datetime import timedelta
+from importlib import import_module
+from urllib.parse import urlsplit
+
+from flask import Flask
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from app.accounts.security import init_security
+from app.core.database import init_database
+from app.core.error_pages import init_error_pages
+from app.core.errors import Refusal
+from app.core.guards import init_guards
+from app.core.settings import settings
+from app.core.throttle import init_throttle
+from app.core.web import MemoryRequest, absolute_url
+
+# Each has a `blueprint`.
+ROUTES = [
+    "app.accounts.routes",
+]
+
+
+def create_app(
+    *, database_url: str, secret_key: str, redis_url: str = "", **config: object
+) -> Flask:
+    app = Flask("app")
+    app.request_class = MemoryRequest
+    app.config.update(
+        SECRET_KEY=secret_key,
+        SECRET_KEY_FALLBACKS=settings().secret_key_fallbacks,
+        SESSION_COOKIE_NAME="munchable",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=365),
+        BASE_URL=settings().base_url,
+        STRIPE_SECRET_KEY=settings().stripe_secret_key,
+        STRIPE_WEBHOOK_SECRET=settings().stripe_webhook_secret,
+        STRIPE_API_BASE=settings().stripe_api_base,
+        STRIPE_REQUESTS_PER_SECOND=settings().stripe_requests_per_second,
+    )
+    app.config.update(config)
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals.update(settings=settings(), absolute_url=absolute_url)
+
+    init_database(app, database_url)
+    init_throttle(app, redis_url)
+    init_guards(app)
+    init_security(app)
+    init_error_pages(app)
+    for module in ROUTES:
+        app.register_blueprint(import_module(module).blueprint)
+    return app
+
+
+def create_production_app() -> Flask:
+    config = settings()
+    if missing := config.missing_for_production:
+        raise Refusal("missing_settings", f"Production needs {', '.join(missing)}.", 500)
+    address = urlsplit(config.base_url)
+    app = create_app(
+        database_url=config.database_url,
+        secret_key=config.secret_key,
+        redis_url=config.redis_url,
+        SESSION_COOKIE_SECURE=address.scheme != "http",
+        TRUSTED_HOSTS=[address.hostname] if address.hostname else None,
+    )
+    if hops := config.trusted_proxies:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=hops, x_proto=hops)  # type: ignore[method-assign]
+    return app
