@@ -1,0 +1,1 @@
+"""Health profiles, the answer to a scan, and what Premium adds to it."""
