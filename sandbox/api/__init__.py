@@ -1,0 +1,1 @@
+"""Stripe's HTTP API: its conventions here, and its resources in `resources`."""
