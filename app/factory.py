@@ -19,6 +19,7 @@ from app.core.web import MemoryRequest, absolute_url
 # Each has a `blueprint`.
 ROUTES = [
     "app.accounts.routes",
+    "app.site.frame",
     "app.scans.routes",
 ]
 
