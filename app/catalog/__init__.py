@@ -1,0 +1,1 @@
+"""Products and their ingredient lists. The catalogue gives texts and doubts, never verdicts."""

@@ -1,0 +1,119 @@
+from collections.abc import Sequence
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ColumnElement, Dialect, ForeignKey, Index, Text, TypeDecorator, and_, text
+from sqlalchemy.ext.hybrid import hybrid_property
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.core import clock
+from app.core.database import Model
+
+MAX_NAME_LENGTH = 200
+
+
+class Source(StrEnum):
+    CONTRIBUTION = "contribution"
+    IMPORT = "import"
+
+
+class State(StrEnum):
+    IN_SERVICE = "in_service"
+    OUT_OF_SERVICE = "out_of_service"
+    RETIRED = "retired"
+
+
+class Kind(StrEnum):
+    """What a read added to the revisions before it."""
+
+    NEW = "new"
+    IMPROVEMENT = "improvement"
+    CONFIRMATION = "confirmation"
+    CORRECTION = "correction"
+    REPEAT = "repeat"
+
+
+class Tags(TypeDecorator[Sequence[str]]):
+    """Tags such as `en:milk`, stored as the export writes them: with commas between."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Sequence[str] | None, dialect: Dialect) -> str:
+        return ",".join(value or ())
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Sequence[str]:
+        return tuple(value.split(",")) if value else ()
+
+
+def _sparse_index(table: str, column: str) -> Index:
+    """An index of the rows that have a value, which leaves out millions of imported ones."""
+    present = text(f"{column} IS NOT NULL")
+    return Index(f"ix_{table}_{column}", column, sqlite_where=present, postgresql_where=present)
+
+
+class Product(Model):
+    __tablename__ = "products"
+
+    barcode: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(default="")
+    brand: Mapped[str] = mapped_column(default="")
+    # An import may change a name that an import gave, and no other.
+    named_by_import: Mapped[bool] = mapped_column(default=False)
+
+
+class Authored:
+    """Who made a row. One that a device made keeps `device_id` after its owner claims it."""
+
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    device_id: Mapped[int | None] = mapped_column(ForeignKey("devices.id"))
+    # Stands in for an erased account. It is random and differs for each product, so it can tell
+    # one author from another there, and can link nothing else.
+    former_account: Mapped[str | None]
+
+
+class Revision(Authored, Model):
+    """One ingredient list for a product. Its text never changes, and it is never deleted."""
+
+    __tablename__ = "revisions"
+    __table_args__ = (
+        _sparse_index("revisions", "user_id"),
+        _sparse_index("revisions", "device_id"),
+        _sparse_index("revisions", "kind"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    barcode: Mapped[str] = mapped_column(ForeignKey("products.barcode"), index=True)
+    text: Mapped[str] = mapped_column(Text)
+    source: Mapped[Source]
+    # An import has no kind and no confidence, and counts as confident.
+    kind: Mapped[Kind | None]
+    confidence: Mapped[float | None]
+    confident: Mapped[bool] = mapped_column(default=True)
+    allergen_tags: Mapped[Sequence[str]] = mapped_column(Tags, default=())
+    trace_tags: Mapped[Sequence[str]] = mapped_column(Tags, default=())
+    state: Mapped[State] = mapped_column(default=State.IN_SERVICE)
+    created_at: Mapped[datetime] = mapped_column(default=clock.now)
+    vouched_at: Mapped[datetime | None]
+
+    @hybrid_property
+    def servable(self) -> bool:
+        return self.confident and self.state == State.IN_SERVICE
+
+    @servable.inplace.expression
+    @classmethod
+    def _servable(cls) -> ColumnElement[bool]:
+        return and_(cls.confident, cls.state == State.IN_SERVICE)
+
+
+class Report(Authored, Model):
+    """Someone's word that a revision is wrong. It is open until an operator decides."""
+
+    __tablename__ = "reports"
+    __table_args__ = (_sparse_index("reports", "user_id"), _sparse_index("reports", "device_id"))
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    revision_id: Mapped[int] = mapped_column(ForeignKey("revisions.id"), index=True)
+    reason: Mapped[str] = mapped_column(Text)
+    created_at: Mapped[datetime] = mapped_column(default=clock.now)
+    closed_at: Mapped[datetime | None]

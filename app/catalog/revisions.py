@@ -1,0 +1,79 @@
+"""Adding a read to a product, and looking back over its revisions."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import exists, select
+
+from app.accounts.caller import Caller
+from app.catalog import reports, trust
+from app.catalog.listing import entries
+from app.catalog.models import MAX_NAME_LENGTH, Kind, Product, Revision, Source
+from app.catalog.wording import agree
+from app.core.database import db, insert
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    revision: Revision
+    kind: Kind
+
+
+def has_servable(barcode: str) -> bool:
+    query = select(exists().where(Revision.barcode == barcode, Revision.servable))
+    return bool(db.session.scalar(query))
+
+
+def add_read(
+    barcode: str,
+    text: str,
+    *,
+    confidence: float,
+    confident: bool,
+    caller: Caller,
+    name: str = "",
+    brand: str = "",
+) -> Saved:
+    """Store a read of a label. The caller holds `lock("barcode", barcode)`, and commits."""
+    _name_product(barcode, name, brand)
+    earlier = entries(barcode)
+    for entry in earlier:
+        # Only the very same text is dropped: "malt" for "salt" is a small difference, and counts.
+        if entry.is_by(caller.key) and entry.text == text and entry.confident >= confident:
+            return Saved(db.session.get_one(Revision, entry.id), Kind.REPEAT)
+    kind = trust.kind_of(text, confident, caller.key, earlier)
+    revision = Revision(
+        barcode=barcode,
+        text=text,
+        source=Source.CONTRIBUTION,
+        kind=kind,
+        confidence=confidence,
+        confident=confident,
+        user_id=caller.user_id,
+        device_id=caller.device_id,
+    )
+    db.session.add(revision)
+    db.session.flush()
+    if any(entry.retired and agree(entry.text, text) for entry in earlier):
+        reports.flag_as_retired_before(revision.id)
+    return Saved(revision, kind)
+
+
+def history(barcode: str) -> list[Revision]:
+    """Every revision of a product, newest first."""
+    query = select(Revision).where(Revision.barcode == barcode).order_by(Revision.id.desc())
+    return list(db.session.scalars(query))
+
+
+def _name_product(barcode: str, name: str, brand: str) -> None:
+    """Make the product if need be. What was typed fills blanks, and changes nothing else."""
+    db.session.execute(insert(Product).values(barcode=barcode).on_conflict_do_nothing())
+    product = db.session.get_one(Product, barcode, with_for_update=True, populate_existing=True)
+    filled = product.name or _tidy(name), product.brand or _tidy(brand)
+    if filled != (product.name, product.brand):
+        product.name, product.brand = filled
+        product.named_by_import = False
+
+
+def _tidy(typed: str) -> str:
+    words = ("".join(filter(str.isprintable, word)) for word in typed.split())
+    return " ".join(filter(None, words))[:MAX_NAME_LENGTH]

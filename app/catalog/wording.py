@@ -1,0 +1,41 @@
+"""Whether two ingredient lists say the same thing."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from rapidfuzz.distance import Levenshtein
+
+LETTERS_PER_SLIP = 20
+# Three wrong letters in a row may be a word of their own, such as "egg".
+LONGEST_SLIP = 2
+
+NOT_A_LETTER = re.compile(r"[\W_]+")
+HEADING = re.compile(r"ingredient(?:es|en|s|i)?|zutaten")
+
+
+def agree(one: str, other: str) -> bool:
+    """True if only case, accents, punctuation and a few misread letters set the two apart."""
+    if one == other:
+        return True
+    first, second = sorted((_letters(one), _letters(other)))
+    allowed = min(len(first), len(second)) // LETTERS_PER_SLIP
+    if Levenshtein.distance(first, second, score_cutoff=allowed) > allowed:
+        return False
+    run = 0
+    for step in Levenshtein.opcodes(first, second):
+        length = max(step.src_end - step.src_start, step.dest_end - step.dest_start)
+        if step.tag != "equal":
+            run += length
+        elif length > LONGEST_SLIP:
+            run = 0
+        if run > LONGEST_SLIP:
+            return False
+    return True
+
+
+@lru_cache(maxsize=256)
+def _letters(text: str) -> str:
+    letters = NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    heading = HEADING.match(letters)
+    return letters[heading.end() :] if heading else letters
