@@ -19,7 +19,10 @@ from app.core.web import MemoryRequest, absolute_url
 # Each has a `blueprint`.
 ROUTES = [
     "app.accounts.routes",
+    "app.billing.routes",
+    "app.rewards.routes",
     "app.site.frame",
+    "app.site.install",
     "app.scans.routes",
 ]
 
@@ -37,6 +40,7 @@ def create_app(
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=365),
         BASE_URL=settings().base_url,
+        REDIS_URL=redis_url,
         STRIPE_SECRET_KEY=settings().stripe_secret_key,
         STRIPE_WEBHOOK_SECRET=settings().stripe_webhook_secret,
         STRIPE_API_BASE=settings().stripe_api_base,

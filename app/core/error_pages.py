@@ -22,13 +22,13 @@ log = logging.getLogger(__name__)
 
 
 def init_error_pages(app: Flask) -> None:
-    app.register_error_handler(Refusal, _refused)
+    app.register_error_handler(Refusal, refused)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(CSRFError, _stale_page)
     app.register_error_handler(OperationalError, _database_down)
 
 
-def _refused(refusal: Refusal) -> Response:
+def refused(refusal: Refusal) -> Response:
     db.session.rollback()
     if is_api():
         response: Response = jsonify(error=refusal.error, message=refusal.message)
@@ -51,11 +51,11 @@ def _http_error(error: HTTPException) -> Response:
     if request.url_rule is None and status == 400:
         # The host name was refused, so no page with links can be drawn.
         return Response(message, status, mimetype="text/plain")
-    return _refused(Refusal(word, message, status))
+    return refused(Refusal(word, message, status))
 
 
 def _stale_page(_error: CSRFError) -> Response:
-    return _refused(Refusal("csrf", "This page has expired. Reload it and try again.", 400))
+    return refused(Refusal("csrf", "This page has expired. Reload it and try again.", 400))
 
 
 def _database_down(error: OperationalError) -> Response:

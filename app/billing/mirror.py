@@ -1,0 +1,81 @@
+"""Brings our copy of one customer level with Stripe. Each function reads first, then writes."""
+
+from contextlib import suppress
+
+import stripe
+
+from app.billing import payments, plan, shapes
+from app.billing.claims import Claim
+from app.billing.client import Json, client, every, plain
+from app.billing.models import Invoice, Subscription
+from app.core.database import db
+
+SUBSCRIPTION_EXPANSIONS = ["discounts.source.coupon", "customer", "latest_invoice"]
+
+
+def refresh(claim: Claim, *, with_invoices: bool = False) -> bool:
+    """Read the subscriptions, then the invoices if asked or if they may have changed.
+
+    The order matters: a discount that has left its subscription is then sure to be seen on the
+    invoice that took it. Returns whether the invoices were read.
+    """
+    customer = claim.customer
+    with_invoices |= customer.invoice_changes != customer.invoice_changes_read
+    expand = [f"data.{path}" for path in SUBSCRIPTION_EXPANSIONS]
+    page = client().v1.subscriptions.list(
+        {"customer": claim.stripe_id, "status": "all", "limit": 100, "expand": expand}
+    )
+    found = list(every(page))
+    store_subscriptions(claim, found)
+
+    known = {invoice.stripe_id: invoice.status for invoice in plan.invoices(claim.user_id)}
+    latest = filter(None, (subscription["latest_invoice"] for subscription in found))
+    if with_invoices or any(known.get(invoice["id"]) != invoice["status"] for invoice in latest):
+        refresh_invoices(claim)
+        return True
+    return False
+
+
+def store_subscriptions(claim: Claim, subscriptions: list[Json]) -> None:
+    columns = {
+        s["id"]: shapes.subscription_columns(s, _inherited_discounts(s)) for s in subscriptions
+    }
+    for stripe_id, values in columns.items():
+        db.session.merge(Subscription(id=stripe_id, user_id=claim.user_id, **values))
+    claim.commit()
+
+
+def refresh_invoices(claim: Claim) -> None:
+    changes = claim.customer.invoice_changes
+    page = client().v1.invoices.list(
+        {"customer": claim.stripe_id, "limit": 100, "expand": ["data.discounts", "data.payments"]}
+    )
+    found = list(every(page))[::-1]
+    charges = payments.read_charges(claim.stripe_id, found)
+
+    rows = {invoice.stripe_id: invoice for invoice in plan.invoices(claim.user_id)}
+    for invoice in found:
+        if invoice["id"] not in rows:
+            rows[invoice["id"]] = Invoice(stripe_id=invoice["id"], user_id=claim.user_id)
+            db.session.add(rows[invoice["id"]])
+        for name, value in shapes.invoice_columns(invoice).items():
+            setattr(rows[invoice["id"]], name, value)
+    # Only a draft can be deleted, and like a void invoice it never billed anything.
+    for stripe_id in rows.keys() - {invoice["id"] for invoice in found}:
+        if rows[stripe_id].status == "draft":
+            rows[stripe_id].status = "void"
+    db.session.flush()
+    payments.store(claim.user_id, [(rows[invoice["id"]].id, invoice) for invoice in found], charges)
+    claim.customer.invoice_changes_read = changes
+    claim.commit()
+
+
+def _inherited_discounts(subscription: Json) -> list[Json]:
+    discount = subscription["customer"].get("discount")
+    if subscription["discounts"] or not discount:
+        return []
+    # Its coupon lies too deep to expand, and may since have been deleted.
+    if isinstance(coupon := discount["source"]["coupon"], str):
+        with suppress(stripe.InvalidRequestError):
+            discount["source"]["coupon"] = plain(client().v1.coupons.retrieve(coupon))
+    return [discount]

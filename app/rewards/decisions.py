@@ -1,0 +1,193 @@
+"""The next thing to do about one user's rewards. Nothing here reads or writes anything.
+
+Each decision rests on what Stripe shows and never on what we meant to happen, so a lost reply, a
+crash and an edit in the dashboard all come out the same way.
+"""
+
+from dataclasses import dataclass
+
+from app.billing.models import RUNNING, Invoice, Subscription
+from app.billing.prices import is_too_small_to_charge, percent_of
+from app.rewards.models import LIVE, Redemption, State
+from app.rewards.position import Position
+
+FINALISED = ("open", "paid", "uncollectible")
+
+
+@dataclass(frozen=True)
+class Terms:
+    percent: int
+    coupon: int
+
+
+@dataclass(frozen=True)
+class Attach:
+    subscription: Subscription
+    terms: Terms
+
+
+@dataclass(frozen=True)
+class Confirm:
+    redemption: Redemption
+    discount_id: str
+
+
+@dataclass(frozen=True)
+class Spend:
+    redemption: Redemption
+    invoice: Invoice
+
+
+@dataclass(frozen=True)
+class Close:
+    redemption: Redemption
+    state: State
+
+
+@dataclass(frozen=True)
+class Adopt:
+    """A closed try's coupon has turned up after all, and is paid for from the bank."""
+
+    earlier: Redemption
+
+
+@dataclass(frozen=True)
+class Detach:
+    """Take every reward coupon off a subscription and its drafts."""
+
+    subscription: Subscription
+
+
+@dataclass(frozen=True)
+class Expire:
+    checkout_session_id: str
+
+
+Step = Attach | Confirm | Spend | Close | Adopt | Detach | Expire
+
+
+def terms_for(banked: int, amount: int, currency: str) -> Terms:
+    """What to redeem against a bill. Stripe would add too small a remainder to the next one."""
+    percent = min(banked, 100)
+    left = amount - percent_of(amount, percent)
+    return Terms(percent, 100 if percent and is_too_small_to_charge(left, currency) else percent)
+
+
+def next_step(position: Position) -> Step | None:
+    live = position.live
+    if step := _return_voided(position):
+        return step
+    if live and live.awaits_checkout:
+        return _expire_unwanted(position, live)
+    if step := _account_for_invoices(position):
+        return step
+    if live:
+        return _follow(position, live)
+    return _account_for_strays(position) or _attach(position)
+
+
+def _return_voided(position: Position) -> Close | None:
+    void = {invoice.id for invoice in position.invoices if invoice.status == "void"}
+    for redemption in position.redemptions:
+        if redemption.state is State.SPENT and redemption.invoice_id in void:
+            return Close(redemption, State.VOIDED)
+    return None
+
+
+def _expire_unwanted(position: Position, live: Redemption) -> Expire | None:
+    subscribed = any(subscription.status in RUNNING for subscription in position.subscriptions)
+    unwanted = subscribed or position.deleted or position.holds_withdrawn_reward
+    return Expire(live.checkout_session_id) if unwanted and live.checkout_session_id else None
+
+
+def _account_for_invoices(position: Position) -> Step | None:
+    """Every reward discount that took something off a finalised invoice is paid for once."""
+    live = position.live
+    explained = {redemption.invoice_id for redemption in position.redemptions}
+    for invoice in position.invoices:
+        if invoice.status not in FINALISED or invoice.id in explained:
+            continue
+        coupons = {position.coupon_of(d) for d in position.ours(invoice) if d["amount"] > 0}
+        carried = [
+            redemption
+            for redemption in position.redemptions
+            if redemption.coupon in coupons
+            and redemption.subscription_id == invoice.subscription_id
+            and redemption.after_invoice < invoice.id
+        ]
+        if live and live in carried:
+            return Spend(live, invoice)
+        available = position.free + (live.percent if live else 0)
+        if earlier := _closed_try(position, carried, available):
+            # The live one holds the very rewards that this invoice has used.
+            return _abandon(position, live) if live else Adopt(earlier)
+    return None
+
+
+def _follow(position: Position, live: Redemption) -> Step | None:
+    subscription = _subscription_of(position, live)
+    waiting = position.waiting(subscription)
+    ours = [discount for discount in waiting if position.coupon_of(discount) == live.coupon]
+    if not ours or _must_come_off(subscription) or position.holds_withdrawn_reward:
+        return _abandon(position, live)
+    if len(position.ours(subscription)) > 1:
+        return Detach(subscription)
+    if live.state is State.SENDING or live.discount_id is None:
+        return Confirm(live, ours[0]["id"])
+    return None
+
+
+def _abandon(position: Position, live: Redemption) -> Detach | Close:
+    """Its rewards return to the bank only once Stripe no longer shows its coupon."""
+    subscription = _subscription_of(position, live)
+    if any(position.coupon_of(d) == live.coupon for d in position.waiting(subscription)):
+        return Detach(subscription)
+    arrived = live.state is State.ATTACHED or _is_stamped(position, live)
+    return Close(live, State.GONE if arrived else State.NO_TRACE)
+
+
+def _account_for_strays(position: Position) -> Adopt | Detach | None:
+    """With nothing live, a reward coupon at Stripe is a write that landed late, or is not ours."""
+    for subscription in position.subscriptions:
+        coupons = {position.coupon_of(discount) for discount in position.waiting(subscription)}
+        if not coupons:
+            continue
+        tries = [
+            redemption
+            for redemption in position.redemptions
+            if {redemption.coupon} == coupons and redemption.subscription_id == subscription.id
+        ]
+        earlier = _closed_try(position, tries, position.free)
+        if earlier and not _must_come_off(subscription):
+            return Adopt(earlier)
+        return Detach(subscription)
+    return None
+
+
+def _attach(position: Position) -> Attach | None:
+    subscription = position.subscription
+    if not (position.free and subscription and subscription.renews) or position.drafts(
+        subscription
+    ):
+        return None
+    amount = position.before_rewards(subscription)
+    return Attach(subscription, terms_for(position.free, amount, subscription.currency))
+
+
+def _closed_try(position: Position, tries: list[Redemption], available: int) -> Redemption | None:
+    """Of the closed tries that the bank can pay for, the one that is stamped, or else the last."""
+    closed = [r for r in tries if r.state not in (*LIVE, State.SPENT) and r.percent <= available]
+    return max(closed, key=lambda r: (_is_stamped(position, r), r.id), default=None)
+
+
+def _must_come_off(subscription: Subscription) -> bool:
+    """A reward is a share of one month, on a bill that will really be sent."""
+    return subscription.ended or not subscription.monthly
+
+
+def _is_stamped(position: Position, redemption: Redemption) -> bool:
+    return _subscription_of(position, redemption).stamp == str(redemption.id)
+
+
+def _subscription_of(position: Position, redemption: Redemption) -> Subscription:
+    return next(s for s in position.subscriptions if s.id == redemption.subscription_id)

@@ -1,0 +1,140 @@
+"""All that a user is owed, in whole percents. Callers commit."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, func, literal, select, true, update
+
+from app.billing.claims import mark_due
+from app.billing.models import Customer, Invoice
+from app.core import clock
+from app.core.database import UtcDateTime, db, insert
+from app.core.errors import Refusal
+from app.rewards.models import LIVE, Allocation, LedgerEntry, Redemption, State
+
+HOLDING = (*LIVE, State.SPENT)
+
+
+@dataclass
+class Standing:
+    """Where each percent of one reward is."""
+
+    id: int
+    origin: str
+    percent: int
+    granted_at: datetime
+    withdrawal_reason: str | None
+    spent: int = 0
+    # Held by a coupon for the next bill, and by an open checkout.
+    on_the_way: int = 0
+    at_checkout: int = 0
+    invoice_dates: list[datetime] = field(default_factory=list)
+
+    @property
+    def unspent(self) -> int:
+        return self.percent - self.spent
+
+    @property
+    def withdrawn(self) -> int:
+        return 0 if self.withdrawal_reason is None else self.unspent
+
+    @property
+    def banked(self) -> int:
+        """As the user sees it: a checkout that they may never finish leaves the bank alone."""
+        return 0 if self.withdrawn else self.unspent - self.on_the_way
+
+    @property
+    def free(self) -> int:
+        """What a new redemption may take."""
+        return 0 if self.withdrawn else self.banked - self.at_checkout
+
+    @property
+    def status(self) -> str:
+        if self.withdrawn:
+            return "withdrawn"
+        if self.banked:
+            return "earned"
+        return "applying" if self.on_the_way else "applied"
+
+
+def grant(user_id: int, origin: str, percent: int) -> bool:
+    """Enter a reward, unless its origin already has one. Returns whether it was new."""
+    statement = insert(LedgerEntry).values(user_id=user_id, origin=origin, percent=percent)
+    if db.session.scalar(statement.on_conflict_do_nothing().returning(LedgerEntry.id)) is None:
+        return False
+    mark_due(Customer.user_id == user_id)
+    return True
+
+
+def grant_many(rewards: Select[Any, Any, Any]) -> None:
+    """`grant` for every row of a query of user id, origin and percent, inside the database."""
+    rows = rewards.subquery()
+    # SQLite cannot parse an upsert from a query that has no WHERE.
+    dated = select(*rows.c, literal(clock.now(), UtcDateTime)).where(true())
+    statement = insert(LedgerEntry).from_select(
+        ["user_id", "origin", "percent", "granted_at"], dated
+    )
+    db.session.execute(statement.on_conflict_do_nothing())
+    mark_due(Customer.user_id.in_(select(rows.c[0])))
+
+
+def withdraw(origin: str, reason: str) -> None:
+    """Take back what is unspent of a reward. The apply pass takes it off Stripe if it is there."""
+    if not reason.strip():
+        raise Refusal("reason_required", "Say why the reward is withdrawn.")
+    statement = (
+        update(LedgerEntry)
+        .where(LedgerEntry.origin == origin)
+        .values(withdrawal_reason=func.coalesce(LedgerEntry.withdrawal_reason, reason.strip()))
+    )
+    user_id = db.session.scalar(statement.returning(LedgerEntry.user_id))
+    if user_id is None:
+        raise Refusal("no_such_reward", "There is no such reward.", 404)
+    mark_due(Customer.user_id == user_id)
+
+
+def standings(user_id: int) -> list[Standing]:
+    """Every reward that the user has been granted, oldest first, read in one query."""
+    held = (
+        select(
+            Allocation.entry_id,
+            Allocation.percent,
+            Redemption.state,
+            Redemption.subscription_id,
+            Invoice.created_at,
+        )
+        .join(Redemption)
+        .outerjoin(Invoice)
+        .where(Redemption.user_id == user_id, Redemption.state.in_(HOLDING))
+        .subquery()
+    )
+    entry = LedgerEntry
+    query = (
+        select(entry.id, entry.origin, entry.percent, entry.granted_at, entry.withdrawal_reason)
+        .add_columns(held.c.percent, held.c.state, held.c.subscription_id, held.c.created_at)
+        .outerjoin(held, held.c.entry_id == entry.id)
+        .where(entry.user_id == user_id)
+        .order_by(entry.granted_at, entry.id, held.c.created_at)
+    )
+    found: dict[int, Standing] = {}
+    for *reward, percent, state, subscription_id, invoiced_at in db.session.execute(query):
+        standing = found.setdefault(reward[0], Standing(*reward))
+        if state is State.SPENT:
+            standing.spent += percent
+            standing.invoice_dates.append(invoiced_at)
+        elif subscription_id:
+            standing.on_the_way += percent
+        elif state:
+            standing.at_checkout += percent
+    return list(found.values())
+
+
+def held_percent() -> ColumnElement[int]:
+    """For a query of ledger entries: how much of each is spent or held by a live redemption."""
+    return (
+        select(func.coalesce(func.sum(Allocation.percent), 0))
+        .join(Redemption)
+        .where(Allocation.entry_id == LedgerEntry.id, Redemption.state.in_(HOLDING))
+        .scalar_subquery()
+    )
