@@ -6,7 +6,7 @@ from flask import Blueprint
 from flask.blueprints import BlueprintSetupState
 from werkzeug.local import LocalProxy
 
-from app.site import assets
+from app.site import assets, sign_in_wording
 
 # The tab that is lit for a page, by the first part of its path.
 SECTIONS = {
@@ -45,3 +45,4 @@ def _install(state: BlueprintSetupState) -> None:
     ui = LocalProxy(cache(lambda: templates.get_template("ui.html").module))
     templates.globals.update(frame=frame, ui=ui)
     state.app.view_functions["static"] = assets.serve
+    state.app.config.update(sign_in_wording.CONFIG)

@@ -60,3 +60,6 @@ document.addEventListener("click", async ({ target }) => {
   await navigator.clipboard.writeText(source.value);
   button.lastChild.textContent = "Copied";
 });
+
+// The offline page is a nicety, and private windows may refuse it.
+navigator.serviceWorker?.register("/service-worker.js").catch(() => {});
