@@ -70,6 +70,13 @@ class Settings(BaseSettings):
     referrals_without_fingerprint: int = Field(3, ge=0)
     voucher_tiers: Annotated[list[PositiveInt], NoDecode, CommaSeparated] = [3, 10, 25]
 
+    # Premium
+    household_size: PositiveInt = 8
+    avoid_list_size: PositiveInt = 50
+    saved_products: PositiveInt = 200
+    alternatives_checked: PositiveInt = 60
+    alternatives_shown: PositiveInt = 8
+
     # The monthly price in minor units, tax included. Each is authored; none is converted.
     prices: dict[str, PositiveInt] = {
         "GBP": 1000,
