@@ -101,9 +101,9 @@ def _accept(tx: Transaction, session: Json, card: str) -> Json:
     if methods.is_debit(method):
         if session["managed_payments"]["enabled"]:
             raise ApiError("Managed Payments does not take bank debits.")
-    elif method["_failure"] and (session["amount_total"] or not method["_can_be_saved"]):
+    elif method["_failure"] and session["amount_total"]:
         raise Declined(*method["_failure"])
-    return method
+    return methods.savable(method)
 
 
 def _subscription(tx: Transaction, session: Json, customer: Json, method: Json | None) -> Json:

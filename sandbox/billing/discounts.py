@@ -127,7 +127,7 @@ def restore(tx: Transaction, invoice: Json, subscription: Json) -> None:
 def _once(tx: Transaction, invoice: Json) -> list[str]:
     """The invoice's once discounts, by the ids that they had before it."""
     shown = [tx.load("discount", id) for id in invoice["discounts"]]
-    return [d.get("_original", d["id"]) for d in shown if d["_coupon"]["duration"] == "once"]
+    return [d.get("_original") or d["id"] for d in shown if d["_coupon"]["duration"] == "once"]
 
 
 def _drop(tx: Transaction, subscription: Json, ids: list[str]) -> None:

@@ -34,9 +34,14 @@ def is_debit(method: Json) -> bool:
     return bool(method["type"].endswith("_debit"))
 
 
-def attach(tx: Transaction, method: Json, customer: Json) -> Json:
+def savable(method: Json) -> Json:
     if not method["_can_be_saved"]:
         raise Declined(*method["_failure"])
+    return method
+
+
+def attach(tx: Transaction, method: Json, customer: Json) -> Json:
+    savable(method)
     if method.get("_detached") or method["customer"] not in (None, customer["id"]):
         raise ApiError("This payment method was used with a customer, and may not be used again.")
     if not method["customer"]:

@@ -21,9 +21,7 @@ def change(
     if not new_period and (price["id"], quantity) == (item["price"]["id"], item["quantity"]):
         return
 
-    latest = tx.load("invoice", subscription["latest_invoice"])
-    if latest["status"] == "draft":
-        collection.issue(tx, latest)
+    latest = _latest_issued(tx, subscription)
     if latest["status"] == "open" and not payments.is_processing(tx, latest):
         collection.void(tx, latest)
     # Time that was never paid for earns no credit, and the new plan is billed from today.
@@ -52,9 +50,7 @@ def switch(tx: Transaction, subscription: Json, price: str | None) -> Json:
 
 def adjust(tx: Transaction, subscription: Json, amount: int) -> Json:
     _refuse_unless_running(subscription)
-    latest = tx.load("invoice", subscription["latest_invoice"])
-    if latest["status"] == "draft":
-        collection.issue(tx, latest)
+    _latest_issued(tx, subscription)
     credit = _unused(tx, subscription)
     debit = _remaining(tx, subscription, amount - credit["amount"])
     return _bill(tx, subscription, [credit, debit])
@@ -66,6 +62,14 @@ def _refuse_unless_running(subscription: Json) -> None:
         raise ApiError("A subscription cannot change plan until its first invoice is paid.")
     if subscription["status"] == "trialing":
         raise not_modelled("a plan change during a trial")
+
+
+def _latest_issued(tx: Transaction, subscription: Json) -> Json:
+    """A draft goes out first, so that it and the next invoice never hold one discount."""
+    latest = tx.load("invoice", subscription["latest_invoice"])
+    if latest["status"] == "draft":
+        collection.issue(tx, latest)
+    return latest
 
 
 def _bill(tx: Transaction, subscription: Json, lines: list[Json]) -> Json:

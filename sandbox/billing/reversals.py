@@ -30,7 +30,7 @@ def refund(tx: Transaction, charge: Json, amount: int | None, **fields: Any) -> 
         raise ApiError(message, param="amount")
     previous = {"amount_refunded": charge["amount_refunded"]}
     charge.update(amount_refunded=charge["amount_refunded"] + amount, refunded=amount == left)
-    made = tx.create(
+    made = tx.build(
         "refund",
         status="succeeded",
         amount=amount,
@@ -38,6 +38,8 @@ def refund(tx: Transaction, charge: Json, amount: int | None, **fields: Any) -> 
         payment_method=charge["payment_method"],
         **_about(charge) | fields,
     )
+    del made["livemode"]  # Stripe's refunds do not say.
+    tx.add(made)
     tx.emit("charge.refunded", charge, previous_attributes=previous)
     return made
 

@@ -46,7 +46,7 @@ def create(tx: Transaction, params: Json) -> Json:
         payment_status="unpaid",
         url=f"/checkout/{id}",
         expires_at=_expiry(tx, params),
-        currency=fields.currency(params.get("currency", price["currency"])),
+        currency=fields.currency(params.get("currency") or price["currency"]),
         allow_promotion_codes=None,
         automatic_tax={"enabled": False},
         managed_payments={"enabled": tx.switches.managed_payments_on_by_default}
@@ -133,7 +133,7 @@ def _manage(tx: Transaction, params: Json, session: Json, price: Json) -> None:
 
 def _present(params: Json, session: Json, price: Json) -> None:
     """Say what the buyer pays, if Stripe converts. The authored amounts give the pretend rate."""
-    wanted = params.get("currency", session["currency"]).lower()
+    wanted = (params.get("currency") or session["currency"]).lower()
     if wanted != session["currency"]:
         theirs = prices.option(price, wanted)["unit_amount"] * (100 + CONVERSION_FEE_PERCENT)
         amount = money.share(session["amount_total"], theirs, price["unit_amount"] * 100 or 1)

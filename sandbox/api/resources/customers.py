@@ -31,10 +31,12 @@ def create(tx: Transaction, params: Json) -> Json:
         if len(tx.find("customer", test_clock=clock)) >= CUSTOMERS_PER_CLOCK:
             raise ApiError(f"A test clock can have {CUSTOMERS_PER_CLOCK} customers.")
         tx.follow({"test_clock": clock})
+    name = params.get("payment_method")
+    method = methods.savable(methods.named(tx, name, "payment_method")) if name else None
     plain = fields.picked(params, PLAIN)
     customer = customers.create(tx, metadata=fields.metadata(params), **plain)
-    if name := params.get("payment_method"):
-        method = methods.attach(tx, methods.named(tx, name, "payment_method"), customer)
+    if method:
+        methods.attach(tx, method, customer)
         if params.get("invoice_settings") == {"default_payment_method": name}:
             params["invoice_settings"]["default_payment_method"] = method["id"]
     return update(tx, params, customer)
@@ -98,7 +100,8 @@ def list_balance(tx: Transaction, params: Json, customer: Json) -> Json:
 
 @route("GET customers/{customer}/payment_methods", "CustomerPaymentMethodList", f"{PAGING} type")
 def list_own_methods(tx: Transaction, params: Json, customer: Json) -> Json:
-    return list_methods(tx, params | {"customer": customer["id"]})
+    path = f"/v1/customers/{customer['id']}/payment_methods"
+    return list_methods(tx, params | {"customer": customer["id"]}) | {"url": path}
 
 
 @route("GET payment_methods", "PaymentMethodList", f"{PAGING} customer type")

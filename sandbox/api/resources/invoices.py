@@ -70,7 +70,7 @@ def finalise(tx: Transaction, params: Json, invoice: Json) -> Json:
     _refuse_unless_draft(invoice)
     collection.finalise(tx, invoice)
     if invoice["status"] == "open":
-        _set_auto_advance(tx, invoice, params.get("auto_advance", invoice["auto_advance"]))
+        _set_auto_advance(tx, invoice, (invoice | params)["auto_advance"])
     return invoice
 
 

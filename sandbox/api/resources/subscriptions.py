@@ -49,7 +49,7 @@ def create(tx: Transaction, params: Json) -> Json:
     customer = tx.follow(tx.get("customer", fields.required(params, "customer"), "customer"))
     item = prices.only_item(fields.required(params, "items"), "items")
     price = prices.for_sale(tx, fields.required(item, "price"), "items[0][price]")
-    currency = fields.currency(params.get("currency", price["currency"]))
+    currency = fields.currency(params.get("currency") or price["currency"])
     customers.refuse_second_currency(tx, customer, currency)
     subscription = subscriptions.build(tx, customer, price, fields.quantity(item), currency)
     fields.assign(subscription, params, "automatic_tax description")
