@@ -12,6 +12,7 @@ from app.core.database import init_database
 from app.core.error_pages import init_error_pages
 from app.core.errors import Refusal
 from app.core.guards import init_guards
+from app.core.schema import init_migrations
 from app.core.settings import settings
 from app.core.throttle import init_throttle
 from app.core.web import MemoryRequest, absolute_url
@@ -23,6 +24,9 @@ ROUTES = [
     "app.rewards.routes",
     "app.site.frame",
     "app.site.install",
+    "app.site.routes",
+    "app.site.onboarding",
+    "app.site.account",
     "app.scans.routes",
 ]
 
@@ -72,6 +76,7 @@ def create_production_app() -> Flask:
         SESSION_COOKIE_SECURE=address.scheme != "http",
         TRUSTED_HOSTS=[address.hostname] if address.hostname else None,
     )
+    init_migrations(app)
     if hops := config.trusted_proxies:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_for=hops, x_proto=hops)  # type: ignore[method-assign]
     return app

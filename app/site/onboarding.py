@@ -1,0 +1,56 @@
+"""Conditions, consent and a first verdict, in three screens and with no account.
+
+Until there is consent the conditions live only in the form, never in a URL, a cookie or a table.
+"""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from app.accounts.caller import current_caller, known_caller
+from app.core.web import go_to
+from app.diet.verdicts import Evidence, Needs, Verdict, assess
+from app.scans import profiles
+
+# Invented. Between them they hold a trigger for every condition.
+EXAMPLES = {
+    "a chocolate nut bar": "Wheat flour, honey, milk chocolate (sugar, cocoa butter, whole milk "
+    "powder, cocoa mass, emulsifier: soya lecithin), peanuts, hazelnuts, sesame seeds, salt.",
+    "a seafood pie": "Potatoes, cod, prawns, mussels, egg, celery, lupin flour, mustard, "
+    "preservative: sodium metabisulphite, salt.",
+}
+
+blueprint = Blueprint("onboarding", __name__, url_prefix="/get-started")
+
+
+@blueprint.get("")
+def choose() -> str:
+    chosen = profiles.own_conditions(current_caller())
+    return render_template("site/start_conditions.html", chosen=chosen)
+
+
+@blueprint.post("")
+def advance() -> ResponseReturnValue:
+    chosen = profiles.picked(request.form.getlist("conditions"))
+    step = request.form.get("step")
+    if not chosen:
+        return render_template("site/start_conditions.html", chosen=(), none_chosen=True), 422
+    if step == "back":
+        return render_template("site/start_conditions.html", chosen=chosen)
+    if step != "save":
+        return render_template("site/start_consent.html", chosen=chosen)
+    if not request.form.get("consent"):
+        return render_template("site/start_consent.html", chosen=chosen, unticked=True), 422
+    profiles.save_profile(known_caller(), chosen, consent=True)
+    return go_to("/get-started/verdict")
+
+
+@blueprint.get("/verdict")
+def first_verdict() -> ResponseReturnValue:
+    chosen = profiles.own_conditions(current_caller())
+    if not chosen:
+        return go_to("/get-started")
+    found = {name: assess(Evidence(text), Needs(chosen)) for name, text in EXAMPLES.items()}
+    name = min(found, key=lambda name: list(Verdict).index(found[name].verdict or Verdict.CLEAR))
+    return render_template(
+        "site/start_verdict.html", name=name, text=EXAMPLES[name], assessment=found[name]
+    )
