@@ -55,6 +55,11 @@ _LABELS = {
 _NOT_ALLERGIES = (Condition.IBS, Condition.COELIAC, Condition.LACTOSE, Condition.REFLUX)
 ALLERGENS = tuple(condition for condition in Condition if condition not in _NOT_ALLERGIES)
 
+_STANDARD_TAGS = {f"en:{allergen}": allergen for allergen in ALLERGENS} | {
+    "en:sesame-seeds": Condition.SESAME,
+    "en:sulphur-dioxide-and-sulphites": Condition.SULPHITES,
+}
+
 
 def parse_conditions(names: Iterable[str]) -> tuple[Condition, ...]:
     """The conditions with these names, each once and in the order given."""
@@ -71,6 +76,12 @@ def _parse(name: str) -> Condition:
 
 def conditions_from_tags(tags: Iterable[str]) -> frozenset[Condition]:
     """The allergens that Open Food Facts tags name: `en:milk`, `fr:lait` or free text."""
-    names = {"en:sesame-seeds": "sesame", "en:sulphur-dioxide-and-sulphites": "sulphites"}
-    found = {names.get(tag, tag.removeprefix("en:")) for tag in tags}
-    return frozenset(allergen for allergen in ALLERGENS if allergen in found)
+    found: set[Condition] = set()
+    for tag in tags:
+        if standard := _STANDARD_TAGS.get(tag):
+            found.add(standard)
+        else:
+            from app.diet.tags import allergens_in_tag  # tags.py imports this module
+
+            found |= allergens_in_tag(tag)
+    return frozenset(found)

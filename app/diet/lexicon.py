@@ -1,28 +1,17 @@
-"""What the label reader may ask about words."""
+"""What the label reader may ask of the vocabulary, to repair and to judge a read."""
 
-import re
-
-TRIGGERS: dict[object, str] = {
-    "coeliac": "wheat barley rye oats",
-    "gluten": "wheat barley rye oats",
-    "milk": "milk butter cream cheese whey",
-    "lactose": "milk cream whey lactose",
-    "eggs": "egg eggs",
-    "nuts": "nuts almonds hazelnuts",
-    "soybeans": "soya soy",
-    "ibs": "onion onions garlic honey",
-    "reflux": "tomatoes coffee chilli",
-}
-_WORDS = {
-    *" ".join(TRIGGERS.values()).split(),
-    *re.findall(r"\w+", "ingredients rice water sugar salt sea oil sunflower flour potatoes maize"),
-}
+from app.diet.parser import parse
+from app.diet.spelling import spell
 
 
 def knows_word(word: str) -> bool:
-    return word.lower() in _WORDS
+    """Whether this is a word of food labels in one of our languages, inflected or compounded."""
+    return bool(spell(word.strip()))
 
 
 def recognised_share(text: str) -> float:
-    words = re.findall(r"[^\W\d_]+", text)
-    return sum(map(knows_word, words)) / len(words) if words else 0.0
+    """The share of a list's ingredients that we recognise as food, from 0 to 1."""
+    items = [node.item for node in parse(text).nodes]
+    recognised = sum(item.is_food and not item.unknown for item in items)
+    ingredients = sum(bool(item.is_food or item.unknown) for item in items)
+    return recognised / ingredients if ingredients else 0.0

@@ -1,19 +1,18 @@
 """Whether someone can eat a product, and why."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from app.diet.conditions import ALLERGENS, Condition, Fodmap, conditions_from_tags
-from app.diet.lexicon import TRIGGERS, knows_word
+from app.diet.avoid_list import find_avoided
+from app.diet.conditions import Condition, Fodmap, conditions_from_tags
+from app.diet.effects import effects
+from app.diet.findings import PRECEDENCE, Assessment, Finding, Span, Verdict, worst
+from app.diet.items import NOTHING, Stance
+from app.diet.reading import Reading, amount, read
+from app.diet.rules import STRICT
 
-
-class Verdict(StrEnum):
-    AVOID = "avoid"
-    CAUTION = "caution"
-    UNKNOWN = "unknown"
-    CLEAR = "clear"
+__all__ = ["Assessment", "Doubt", "Evidence", "Finding", "Needs", "Verdict", "assess", "worst"]
 
 
 class Doubt(StrEnum):
@@ -24,6 +23,12 @@ class Doubt(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """All that we hold on a product.
+
+    `text` is the revision shown. Triggers in `other_texts` count, but their flaws do not. Tags are
+    as Open Food Facts gives them.
+    """
+
     text: str
     other_texts: tuple[str, ...] = ()
     allergen_tags: tuple[str, ...] = ()
@@ -33,58 +38,146 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Needs:
+    """One person's conditions, their own foods to avoid, and the FODMAPs that they tolerate."""
+
     conditions: tuple[Condition, ...]
     avoid: tuple[str, ...] = ()
     tolerated: frozenset[Fodmap] = frozenset()
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
-    condition: Condition | None
-    verdict: Verdict
-    ingredient: str
-    reason: str
-    span: tuple[int, int] | None
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "condition": self.condition,
-            "verdict": self.verdict,
-            "ingredient": self.ingredient,
-            "reason": self.reason,
-            "span": self.span and list(self.span),
-        }
-
-
-@dataclass(frozen=True, slots=True)
-class Assessment:
-    verdict: Verdict | None
-    verdicts: dict[Condition, Verdict]
-    findings: tuple[Finding, ...]
-
-
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return min(verdicts, key=list(Verdict).index, default=Verdict.CLEAR)
+_DOUBTS = {
+    Doubt.LOW_CONFIDENCE: "The photo of this label was hard to read, so words may be missing.",
+    Doubt.REPORTED: "Someone has reported this list as wrong, and we have yet to check it.",
+    Doubt.UNCONFIRMED: "This list comes from one person's photo, and nobody has confirmed it yet.",
+}
 
 
 def assess(evidence: Evidence, needs: Needs) -> Assessment:
-    found = []
-    for need in (*needs.conditions, *([None] if needs.avoid else [])):
-        triggers = TRIGGERS.get(need, need or "").split() if need else needs.avoid
-        for number, text in enumerate((evidence.text, *evidence.other_texts)):
-            for word in re.finditer(r"[^\W\d_]+", text):
-                span = None if number else word.span()
-                if word[0].lower() in triggers:
-                    found.append(Finding(need, Verdict.AVOID, word[0], "It is listed.", span))
-                elif span and not knows_word(word[0]):
-                    found.append(Finding(need, Verdict.UNKNOWN, word[0], "Not recognised.", span))
-        if need in conditions_from_tags(evidence.allergen_tags):
-            found.append(Finding(need, Verdict.AVOID, "", "It is declared.", None))
-        if need in conditions_from_tags(evidence.trace_tags):
-            found.append(Finding(need, Verdict.CAUTION, "", "It may be present.", None))
-        strict = need in (*ALLERGENS, Condition.COELIAC)
-        if not evidence.text or evidence.doubts - (set() if strict else {Doubt.UNCONFIRMED}):
-            found.append(Finding(need, Verdict.UNKNOWN, "", "The list is in doubt.", None))
-    verdicts = {c: worst(f.verdict for f in found if f.condition is c) for c in needs.conditions}
-    overall = worst(f.verdict for f in found) if needs.conditions or needs.avoid else None
-    return Assessment(overall, verdicts, tuple(found))
+    """Never raises: a text that we cannot read is unknown, with a finding that says why."""
+    checked = (*needs.conditions, None) if needs.avoid else needs.conditions
+    if not checked:
+        return Assessment(None, {}, ())
+    text = evidence.text
+    reading = read(text)
+    findings = _triggers(text, reading, needs)
+    if evidence.allergen_tags or evidence.trace_tags:
+        findings += _from_tags(evidence, reading, needs, findings)
+    for other in evidence.other_texts:
+        findings += _from_other_revision(other, needs, findings)
+    for flaw, span in reading.flaws:
+        words = _quote(text, span) if span else ""
+        findings += [Finding(each, Verdict.UNKNOWN, words, flaw.value, span) for each in checked]
+    for doubt in sorted(evidence.doubts):
+        findings += [
+            Finding(each, Verdict.UNKNOWN, "", _DOUBTS[doubt], None)
+            for each in checked
+            if doubt != Doubt.UNCONFIRMED or each in STRICT
+        ]
+
+    findings.sort(key=lambda finding: PRECEDENCE[finding.verdict])
+    verdicts = dict.fromkeys(needs.conditions, Verdict.CLEAR)
+    for finding in reversed(findings):
+        if finding.condition:
+            verdicts[finding.condition] = finding.verdict
+    return Assessment(findings[0].verdict if findings else Verdict.CLEAR, verdicts, tuple(findings))
+
+
+def _triggers(text: str, reading: Reading, needs: Needs) -> list[Finding]:
+    found: dict[object, Finding] = {}
+    savoury = "savoury" in reading.traits
+    setting = frozenset({"american"}) if "american" in reading.traits else NOTHING
+    savoury_setting = setting | {"savoury"}
+    claims = _product_softeners(reading)
+    for at, node in enumerate(reading.nodes):
+        for mention in node.item.triggers:
+            meaning = mention.meaning
+            if meaning.conditions.isdisjoint(needs.conditions):
+                continue
+            stance = reading.stance(node, mention)
+            if stance is Stance.DENIED:
+                continue
+            span = node.offset + mention.start, node.offset + mention.end
+            for condition, verdict, reason, fodmap in effects(
+                meaning,
+                stance,
+                amount(node),
+                bool(meaning.made_with or meaning.usually) and reading.is_spelled_out(at, mention),
+                claims | node.softeners | mention.softeners,
+                savoury_setting if savoury or node.offset < reading.sweet_from else setting,
+            ):
+                if condition in needs.conditions and fodmap not in needs.tolerated:
+                    key = condition, verdict, span, fodmap
+                    found[key] = Finding(condition, verdict, _quote(text, span), reason, span)
+    findings = list(found.values())
+    for term in needs.avoid:
+        for verdict, reason, span in find_avoided(reading, term):
+            findings.append(Finding(None, verdict, _quote(text, span), reason, span))
+    return list(dict.fromkeys(findings)) if needs.avoid else findings
+
+
+def _product_softeners(reading: Reading) -> frozenset[str]:
+    """A claim for the whole product counts for less than one beside an ingredient."""
+    if not reading.claims:
+        return NOTHING
+    softeners = {"gluten-free-product"} if "gluten-free" in reading.claims else set()
+    if "lactose-free" in reading.claims:
+        softeners.add("lactose-free" if "lactase" in reading.traits else "lactose-free-product")
+    return frozenset(softeners)
+
+
+def _quote(text: str, span: Span) -> str:
+    return " ".join(text[span[0] : span[1]].replace("_", "").split())
+
+
+def _from_other_revision(text: str, needs: Needs, known: list[Finding]) -> list[Finding]:
+    """The triggers in another revision that are worse than what we have already."""
+    so_far: dict[Condition | None, int] = {}
+    for finding in known:
+        place = PRECEDENCE[finding.verdict]
+        so_far[finding.condition] = min(place, so_far.get(finding.condition, place))
+    preface = "Another version of this label lists this. "
+    return [
+        Finding(each.condition, each.verdict, each.ingredient, preface + each.reason, None)
+        for each in _triggers(text, read(text), needs)
+        if PRECEDENCE[each.verdict] < min(so_far.get(each.condition, 2), 2)
+    ]
+
+
+def _from_tags(
+    evidence: Evidence, reading: Reading, needs: Needs, known: list[Finding]
+) -> list[Finding]:
+    said = {(finding.condition, finding.verdict) for finding in known}
+    findings = []
+    for condition, verdict, allergen, reason in _tagged(evidence, reading, needs):
+        if condition in needs.conditions and (condition, verdict) not in said:
+            said.add((condition, verdict))
+            findings.append(Finding(condition, verdict, allergen.label, reason, None))
+    return findings
+
+
+def _tagged(
+    evidence: Evidence, reading: Reading, needs: Needs
+) -> Iterator[tuple[Condition, Verdict, Condition, str]]:
+    declared = "Open Food Facts records this as an allergen in the product."
+    for allergen in sorted(conditions_from_tags(evidence.allergen_tags)):
+        yield allergen, Verdict.AVOID, allergen, declared
+        if allergen is Condition.GLUTEN:
+            claimed = "gluten-free" in reading.traits or "gluten-free" in reading.claims
+            if claimed and reading.traits & {"oats", "wheat-starch", "malt-extract"}:
+                reason = f"{declared} That may only be the cereal that the pack calls gluten-free."
+                yield Condition.COELIAC, Verdict.CAUTION, allergen, reason
+            else:
+                yield Condition.COELIAC, Verdict.AVOID, allergen, declared
+        elif allergen is Condition.MILK and "milk" not in reading.traits:
+            reason = f"{declared} The list does not show in what form, so it may hold lactose."
+            yield Condition.LACTOSE, Verdict.CAUTION, allergen, reason
+            if Fodmap.LACTOSE not in needs.tolerated:
+                yield Condition.IBS, Verdict.CAUTION, allergen, reason
+    trace = "Open Food Facts records that the product may contain traces of this."
+    for allergen in sorted(conditions_from_tags(evidence.trace_tags)):
+        yield allergen, Verdict.CAUTION, allergen, trace
+        if allergen is Condition.GLUTEN:
+            yield Condition.COELIAC, Verdict.CAUTION, allergen, trace
+        elif allergen is Condition.NUTS:
+            reason = f"{trace} On a pack, a warning about nuts can mean peanuts too."
+            yield Condition.PEANUTS, Verdict.CAUTION, allergen, reason

@@ -1,0 +1,75 @@
+"""Claims that span several items: "Free from milk, egg and soya", "Cannot guarantee nut free"."""
+
+from app.diet.items import Stance
+from app.diet.parser import Node
+from app.diet.vocabulary import Kind
+
+_STARTS = (".", "(")
+_ENDS = (".", ")", "")
+
+
+def apply_claims(sentence: list[Node]) -> frozenset[str]:
+    """Mark what the sentence denies, and return the claims that it makes for the whole product."""
+    if any(Kind.DISCLAIMER in node.item.kinds for node in sentence):
+        for node in sentence:
+            node.disclaimed = True
+        return frozenset()
+    for at, node in enumerate(sentence):
+        if Kind.NOT in node.item.kinds:
+            continue
+        node.own_sentence = node.before in _STARTS
+        if node.item.runs_on and node.own_sentence:
+            _deny(_named_after(sentence, at))
+        elif node.item.runs_back and node.after in _ENDS:
+            _deny(_named_before(sentence, at))
+    return _product_claims(sentence)
+
+
+def _deny(nodes: list[Node]) -> None:
+    for node in nodes:
+        node.stance = Stance.DENIED
+
+
+def _named_after(sentence: list[Node], first: int) -> list[Node]:
+    """The rest of a claim's list, or nothing if it could as well be ingredients."""
+    claim = sentence[first]
+    if claim.after != ("," if claim.item.mentions else ":"):
+        return []
+    outright = claim.item.runs_on is Kind.FREE_FROM or claim.after == ":"
+    for at in range(first + 1, len(sentence)):
+        node = sentence[at]
+        if not node.item.names_only or not node.item.plain:
+            break
+        joined = Kind.OR in node.item.kinds or (outright and Kind.AND in node.item.kinds)
+        if joined or (outright and node.after in _ENDS and (node.after or claim.after == ":")):
+            return sentence[first + 1 : at + 1]
+        if node.after != ",":
+            break
+    return []
+
+
+def _named_before(sentence: list[Node], last: int) -> list[Node]:
+    for at in range(last - 1, -1, -1):
+        node = sentence[at]
+        if not node.item.names_only or not node.item.plain or node.after != ",":
+            break
+        if node.before == ".":
+            return sentence[at : last + 1]
+    return []
+
+
+def _product_claims(sentence: list[Node]) -> frozenset[str]:
+    """A claim speaks for the product only in a sentence that holds no ingredient or factory."""
+    claims: set[str] = set()
+    for node in sentence:
+        item = node.item
+        denied = node.stance is Stance.DENIED or (
+            node.own_sentence
+            and all(m.deniable or m.stance is Stance.DENIED for m in item.mentions)
+        )
+        if item.opens or item.footnote or item.unknown or (item.is_food and not denied):
+            return frozenset()
+        claims |= item.claims
+        if denied:
+            claims.update(*(mention.meaning.claim for mention in item.mentions))
+    return frozenset(claims)
