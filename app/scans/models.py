@@ -54,6 +54,9 @@ class SavedProduct(Model):
         ForeignKey("profiles.id", ondelete="CASCADE"), primary_key=True
     )
     barcode: Mapped[str] = mapped_column(primary_key=True)
-    # The recipe as its owner last saw it.
-    revision_id: Mapped[int]
+    # The recipe that its owner knows, which later ones are compared with.
+    revision_id: Mapped[int] = mapped_column(ForeignKey("revisions.id"))
+    # Revisions up to these ids are no longer news, on a page and in an e-mail.
+    seen_up_to: Mapped[int]
+    mailed_up_to: Mapped[int]
     saved_at: Mapped[datetime] = mapped_column(default=clock.now)
