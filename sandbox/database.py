@@ -16,7 +16,7 @@ CREATE TABLE IF NOT EXISTS objects (
     seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT NOT NULL, created INTEGER NOT NULL,
     customer TEXT, parent TEXT, tag TEXT, body TEXT NOT NULL, UNIQUE (id, kind)
 );
-CREATE INDEX IF NOT EXISTS by_kind ON objects (kind, created);
+CREATE INDEX IF NOT EXISTS by_kind ON objects (kind, created, seq, tag);
 CREATE INDEX IF NOT EXISTS by_customer ON objects (customer, kind, created)
     WHERE customer IS NOT NULL;
 CREATE INDEX IF NOT EXISTS by_parent ON objects (parent, kind, created) WHERE parent IS NOT NULL;

@@ -46,7 +46,7 @@ def test_some_fields_are_left_out_until_they_are_expanded(shop):
     assert price.currency_options["eur"].unit_amount == 1200
 
 
-def test_a_list_is_newest_first_and_comes_in_pages(shop):
+def test_a_list_is_newest_first_and_can_be_read_in_parts(shop):
     subscription = shop.subscribe()
     made = [subscription.latest_invoice, shop.renew(subscription).id, shop.renew(subscription).id]
     page = shop.api.invoices.list({"subscription": subscription.id, "limit": 2})
