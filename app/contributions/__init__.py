@@ -1,0 +1,1 @@
+"""Capturing a product, who earns for it, and settling each month into the ledger."""

@@ -1,0 +1,111 @@
+from datetime import datetime
+
+from sqlalchemy import CheckConstraint, ColumnElement, ForeignKey, Index, exists, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.catalog.models import Revision
+from app.contributions.earning import Reason
+from app.core.database import Model
+
+
+class Contribution(Model):
+    """A receipt that has been used, and the answer that it got."""
+
+    __tablename__ = "contributions"
+    __table_args__ = (Index(None, "user_id", "barcode"),)
+
+    receipt_id: Mapped[str] = mapped_column(primary_key=True)
+    # None for an anonymous device.
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    barcode: Mapped[str]
+    # A confident read of a barcode for which we held nothing servable, whether or not it earned.
+    filled_gap: Mapped[bool]
+    reason: Mapped[Reason]
+    points: Mapped[int]
+    saved_at: Mapped[datetime]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "barcode": self.barcode,
+            "earned": self.reason.earned,
+            "reason": self.reason,
+            "message": self.reason.message,
+            "points": self.points,
+        }
+
+
+class Earning(Model):
+    """A product that counts towards its contributor's month, unless it is `left_out`."""
+
+    __tablename__ = "earnings"
+    __table_args__ = (
+        # All that the earn pass reads, in the order that it reads it.
+        Index(None, "period", "user_id", "left_out"),
+        Index(None, "user_id", "period", "earned_at"),
+        Index(
+            "ix_earnings_left_out",
+            "user_id",
+            sqlite_where=text("left_out = 1"),
+            postgresql_where=text("left_out"),
+        ),
+    )
+
+    revision_id: Mapped[int] = mapped_column(
+        ForeignKey(Revision.id), primary_key=True, autoincrement=False
+    )
+    # None once its user is deleted. The row stays only if it was paid, to show that it was.
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    barcode: Mapped[str] = mapped_column(index=True)
+    period: Mapped[str]
+    earned_at: Mapped[datetime]
+    # The earn pass found its revision not servable, or its user unable to earn. Only these
+    # exceptions are written, so settling a month does not rewrite every product in it.
+    left_out: Mapped[bool] = mapped_column(default=False)
+
+
+class LabelKey(Model):
+    """Files an earning under one of its text's `likeness.keys`."""
+
+    __tablename__ = "label_keys"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    key: Mapped[int] = mapped_column(primary_key=True)
+    revision_id: Mapped[int] = mapped_column(ForeignKey(Revision.id), primary_key=True)
+
+
+class ContributionReward(Model):
+    """One user's settled month. It names no product."""
+
+    __tablename__ = "contribution_rewards"
+    __table_args__ = (
+        CheckConstraint("new_products > 0 AND percent BETWEEN 1 AND 100", name="amounts"),
+        {"sqlite_with_rowid": False},
+    )
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    period: Mapped[str] = mapped_column(primary_key=True)
+    new_products: Mapped[int]
+    percent: Mapped[int]
+
+
+class Settlement(Model):
+    """A month that the earn pass has finished, and how far its e-mails have got."""
+
+    __tablename__ = "settlements"
+
+    period: Mapped[str] = mapped_column(primary_key=True)
+    settled_at: Mapped[datetime]
+    announced_through_user: Mapped[int] = mapped_column(default=0)
+    announced_at: Mapped[datetime | None]
+
+
+def in_settled_month() -> ColumnElement[bool]:
+    """Whether an earning's user has a reward for the earning's month."""
+    return exists().where(
+        ContributionReward.user_id == Earning.user_id, ContributionReward.period == Earning.period
+    )
+
+
+def was_paid() -> ColumnElement[bool]:
+    return Earning.user_id.is_(None) | (~Earning.left_out & in_settled_month())

@@ -1,0 +1,64 @@
+"""What operators see of contributions: large months before they settle, and what months cost."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import func, select
+
+from app.accounts.models import User
+from app.catalog.models import Revision
+from app.contributions.earning import percent_for
+from app.contributions.models import ContributionReward, Earning, Settlement
+from app.contributions.periods import settles_at
+from app.core.database import db
+from app.core.settings import settings
+
+
+@dataclass(frozen=True, slots=True)
+class LargeMonth:
+    user_id: int
+    email: str
+    period: str
+    new_products: int
+    percent: int
+    settles_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class MonthlyTotal:
+    period: str
+    contributors: int
+    new_products: int
+    # Summed over the contributors, so 100 costs one month's price.
+    percent: int
+
+
+def large_months(limit: int = 100) -> list[LargeMonth]:
+    """The unsettled months that are worth much, largest first."""
+    last_settled = select(func.coalesce(func.max(Settlement.period), "")).scalar_subquery()
+    products = func.count()
+    rows = db.session.execute(
+        select(User.id, func.coalesce(User.email, ""), Earning.period, products)
+        .join_from(Earning, Revision)
+        .join(User, User.id == Earning.user_id)
+        .where(Earning.period > last_settled, Revision.servable)
+        .group_by(User.id, Earning.period)
+        .having(products >= settings().large_month_products)
+        .order_by(products.desc(), User.id)
+        .limit(limit)
+    )
+    return [
+        LargeMonth(user_id, email, period, count, percent_for(count), settles_at(period))
+        for user_id, email, period, count in rows
+    ]
+
+
+def monthly_totals() -> list[MonthlyTotal]:
+    """What each settled month granted, newest first."""
+    reward = ContributionReward
+    totals = (
+        select(reward.period, func.count(), func.sum(reward.new_products), func.sum(reward.percent))
+        .group_by(reward.period)
+        .order_by(reward.period.desc())
+    )
+    return [MonthlyTotal(*row) for row in db.session.execute(totals)]

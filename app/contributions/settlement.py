@@ -1,0 +1,133 @@
+"""The earn pass: turns each finished month's products into rewards.
+
+A month settles in two steps, and either can be run again or by two workers at once. The products
+that do not count are marked `left_out`. Then the rest are counted by the database, a range of
+users at a time, and each range's rewards are committed together with their ledger entries.
+"""
+
+from collections import Counter
+
+from sqlalchemy import case, func, literal, select, update
+
+from app.accounts.models import User
+from app.catalog.models import Revision
+from app.contributions import top_ups
+from app.contributions.models import ContributionReward, Earning, Settlement, in_settled_month
+from app.contributions.periods import following, settles_at
+from app.contributions.rewards import CAN_EARN, lock_rewards, origin_in_sql
+from app.core import clock
+from app.core.database import db, insert
+from app.core.pauses import is_paused
+from app.core.settings import settings
+from app.rewards import ledger
+
+JOB = "settle-rewards"
+USERS_PER_TRANSACTION = 10_000
+
+
+def settle_months(dry_run: bool = False) -> Counter[str]:
+    """Settle every month that is due, then pay what was left out and has since come to count."""
+    outcomes: Counter[str] = Counter()
+    for period in due_periods():
+        outcomes["settled"] += _count_unsettled(period) if dry_run else _settle(period)
+    for user_id, period in top_ups.owed():
+        if dry_run:
+            outcomes["topped_up"] += 1
+        elif not is_paused(JOB):
+            outcomes["topped_up"] += top_ups.top_up(user_id, period)
+            db.session.commit()
+    return +outcomes
+
+
+def due_periods() -> list[str]:
+    """The months since the first earning whose moment has come and that are not yet settled."""
+    settled = set(db.session.scalars(select(Settlement.period)))
+    period: str | None = db.session.scalar(select(func.min(Earning.period)))
+    due = []
+    while period and settles_at(period) <= clock.now():
+        if period not in settled:
+            due.append(period)
+        period = following(period)
+    return due
+
+
+def _settle(period: str) -> int:
+    _leave_out_what_does_not_count(period)
+    settled = 0
+    next_user = _first_contributor(period, 0)
+    while next_user is not None:
+        if is_paused(JOB):
+            return settled
+        last_user = next_user + USERS_PER_TRANSACTION - 1
+        settled += _reward_users(period, next_user, last_user)
+        next_user = _first_contributor(period, last_user + 1)
+    finished = insert(Settlement).values(period=period, settled_at=clock.now())
+    db.session.execute(finished.on_conflict_do_nothing())
+    db.session.commit()
+    return settled
+
+
+def _leave_out_what_does_not_count(period: str) -> None:
+    lock_rewards()
+    for excluded in (
+        Earning.revision_id.in_(select(Revision.id).where(~Revision.servable)),
+        Earning.user_id.in_(select(User.id).where(~CAN_EARN)),
+    ):
+        db.session.execute(
+            update(Earning)
+            .where(Earning.period == period, excluded, ~in_settled_month())
+            .values(left_out=True)
+            .execution_options(synchronize_session=False)
+        )
+    db.session.commit()
+
+
+def _first_contributor(period: str, from_user: int) -> int | None:
+    return db.session.scalar(
+        select(func.min(Earning.user_id)).where(
+            Earning.period == period, Earning.user_id >= from_user
+        )
+    )
+
+
+def _reward_users(period: str, first: int, last: int) -> int:
+    lock_rewards()
+    uncapped = func.count() * settings().percent_per_product
+    tallies = (
+        select(
+            Earning.user_id,
+            literal(period),
+            func.count(),
+            case((uncapped > 100, 100), else_=uncapped),
+        )
+        .where(Earning.period == period, Earning.user_id.between(first, last), ~Earning.left_out)
+        .group_by(Earning.user_id)
+    )
+    rewards = insert(ContributionReward).from_select(
+        ["user_id", "period", "new_products", "percent"], tallies
+    )
+    inserted = db.session.connection().execute(
+        rewards.on_conflict_do_nothing(), execution_options={"preserve_rowcount": True}
+    )
+    ledger.grant_many(
+        select(
+            ContributionReward.user_id,
+            origin_in_sql(ContributionReward.user_id, period),
+            ContributionReward.percent,
+        ).where(
+            ContributionReward.user_id.between(first, last), ContributionReward.period == period
+        )
+    )
+    db.session.commit()
+    return inserted.rowcount
+
+
+def _count_unsettled(period: str) -> int:
+    contributors = (
+        select(func.count(Earning.user_id.distinct()))
+        .join(Revision, Revision.id == Earning.revision_id)
+        .join(User, User.id == Earning.user_id)
+        .where(Earning.period == period, Revision.servable, CAN_EARN)
+        .where(~Earning.left_out, ~in_settled_month())
+    )
+    return db.session.execute(contributors).scalar_one()

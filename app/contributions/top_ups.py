@@ -1,0 +1,67 @@
+"""Paying for products that the earn pass left out, once they come to count.
+
+That happens when reports are dismissed, and when a user confirms their address or is reinstated.
+"""
+
+from sqlalchemy import Select, func, select, update
+
+from app.accounts.models import User
+from app.catalog.models import Revision
+from app.contributions.announcements import announce
+from app.contributions.earning import percent_for
+from app.contributions.models import ContributionReward, Earning
+from app.contributions.rewards import CAN_EARN, lock_rewards, origin, top_up_origin
+from app.core.database import db
+from app.rewards import ledger
+
+
+def owed() -> list[tuple[int, str]]:
+    """Each user and month with something to top up."""
+    months = _now_counting().with_only_columns(User.id, Earning.period).distinct()
+    return sorted((user_id, period) for user_id, period in db.session.execute(months))
+
+
+def top_up(user_id: int, period: str) -> bool:
+    """Add what now counts to a month, within its cap. The caller commits."""
+    lock_rewards()
+    in_month = (Earning.user_id == user_id, Earning.period == period)
+    revision_ids = db.session.scalars(_now_counting().where(*in_month)).all()
+    if not revision_ids:
+        return False
+    db.session.execute(
+        update(Earning).where(Earning.revision_id.in_(revision_ids)).values(left_out=False)
+    )
+    count = db.session.execute(
+        select(func.count()).where(*in_month, ~Earning.left_out)
+    ).scalar_one()
+
+    reward = db.session.get(ContributionReward, (user_id, period))
+    if reward is None:
+        reward = ContributionReward(user_id=user_id, period=period, new_products=0, percent=0)
+        entry = origin(user_id, period)
+    else:
+        entry = top_up_origin(user_id, period, count)
+    added = min(100 - reward.percent, percent_for(count - reward.new_products))
+    reward.new_products = count
+    reward.percent += added
+    db.session.add(reward)
+    if added:
+        ledger.grant(user_id, entry, added)
+        announce(reward, entry)
+    return True
+
+
+def top_up_revision(revision_id: int) -> None:
+    """When reports are dismissed. If its month has yet to settle, the earn pass will count it."""
+    earning = db.session.get(Earning, revision_id)
+    if earning and earning.user_id:
+        top_up(earning.user_id, earning.period)
+
+
+def _now_counting() -> Select[int]:
+    return (
+        select(Earning.revision_id)
+        .join(Revision, Revision.id == Earning.revision_id)
+        .join(User, User.id == Earning.user_id)
+        .where(Earning.left_out, Revision.servable, CAN_EARN)
+    )

@@ -1,0 +1,100 @@
+"""Contributing without a camera: these issue a real receipt for a read that the test makes up."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from threading import Barrier
+
+from flask import current_app
+from sqlalchemy import select
+
+from app.accounts.caller import Caller
+from app.accounts.users import create_account
+from app.catalog import reports, revisions
+from app.contributions import receipts, saving
+from app.contributions.models import ContributionReward
+from app.core.database import db
+from app.labels.read import Read
+from app.rewards.models import LedgerEntry
+
+FOODS = [
+    *("rice", "sugar", "salt", "water", "oats", "honey", "cocoa butter", "maize starch"),
+    *("sunflower oil", "tomatoes", "carrots", "lentils", "basil", "paprika", "ginger", "lemon"),
+    *("vinegar", "spinach", "raisins", "coconut", "vanilla", "potatoes", "cinnamon", "parsley"),
+]
+
+_numbers = count(1)
+
+
+def barcode_number(number):
+    digits = f"952{number:09d}"
+    total = sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(digits))
+    return f"{digits}{-total % 10}"
+
+
+def new_barcode():
+    return barcode_number(next(_numbers))
+
+
+def label(seed):
+    return ", ".join(random.Random(seed).sample(FOODS, 8)).capitalize() + "."
+
+
+def caller_of(user):
+    return Caller(user_id=user.id, confirmed=user.confirmed_at is not None)
+
+
+def receipt_for(caller, barcode, text, confidence=0.99):
+    return receipts.issue(caller, barcode, Read(text, text, "", "", confidence))
+
+
+def contribute(who, barcode=None, text=None, confidence=0.99):
+    """Save a read as a user or a `Caller`: by default, a sharp one of a new product."""
+    caller = who if isinstance(who, Caller) else caller_of(who)
+    barcode = barcode or new_barcode()
+    text = text or label(barcode)
+    return saving.save(caller, barcode, text, receipt_for(caller, barcode, text, confidence))
+
+
+def contribute_many(user, products):
+    return [contribute(user).barcode for _ in range(products)]
+
+
+def take_out_of_service(barcode):
+    """Two accounts report the product's latest revision. Returns its id."""
+    revision_id = revisions.history(barcode)[0].id
+    for _ in range(2):
+        reporter = create_account(f"reporter{next(_numbers)}@example.com")
+        reports.report(barcode, caller_of(reporter), "Not this pack.", revision_id)
+    db.session.commit()
+    return revision_id
+
+
+def dismiss(revision_id):
+    reports.dismiss(revision_id)
+    db.session.commit()
+
+
+def rewards():
+    reward = ContributionReward
+    query = select(reward.user_id, reward.period, reward.new_products, reward.percent)
+    return sorted(map(tuple, db.session.execute(query)))
+
+
+def ledger_entries():
+    return dict(db.session.execute(select(LedgerEntry.origin, LedgerEntry.percent)).all())
+
+
+def at_once(*actions):
+    """Run each on its own thread and connection, released together. Returns their results."""
+    app, start = current_app._get_current_object(), Barrier(len(actions))
+    db.session.commit()
+
+    def run(action):
+        with app.app_context():
+            db.session.connection()
+            start.wait()
+            return action()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(run, actions))
