@@ -20,14 +20,17 @@ from app.core.web import MemoryRequest, absolute_url
 # Each has a `blueprint`.
 ROUTES = [
     "app.accounts.routes",
+    "app.catalog.routes",
     "app.billing.routes",
     "app.rewards.routes",
+    "app.site.rewards_page",
     "app.site.frame",
     "app.site.install",
     "app.site.routes",
     "app.site.onboarding",
     "app.site.account",
     "app.scans.routes",
+    "app.contributions.routes",
 ]
 
 

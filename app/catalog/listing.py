@@ -34,6 +34,8 @@ _OF_ONE = _ROWS.where(_revisions.c.barcode == bindparam("barcode"))
 _OF_MANY = _ROWS.where(_revisions.c.barcode.in_(bindparam("barcodes", expanding=True)))
 _ENTRY_FIELDS = len(Entry._fields)
 
+Rows = Sequence[Row[*tuple[Any, ...]]]
+
 
 @dataclass(frozen=True, slots=True)
 class Listing:
@@ -63,8 +65,7 @@ def listing(barcode: str, caller: Caller) -> Listing | None:
 
 def listings(barcodes: Iterable[str], caller: Caller) -> dict[str, Listing]:
     """The same for many products in one query, leaving out those that we do not hold."""
-    rows = db.session.connection().execute(_OF_MANY, {"barcodes": list(barcodes)})
-    found = (_listing(list(group), caller) for _, group in groupby(rows, lambda row: row.barcode))
+    found = (_listing(rows, caller) for rows in _rows_of_many(barcodes).values())
     return {each.barcode: each for each in found if each}
 
 
@@ -73,15 +74,24 @@ def entries(barcode: str) -> list[Entry]:
     return _entries(_rows(barcode))
 
 
-def _rows(barcode: str) -> Sequence[Row[*tuple[Any, ...]]]:
+def entries_of_many(barcodes: Iterable[str]) -> dict[str, list[Entry]]:
+    return {barcode: _entries(rows) for barcode, rows in _rows_of_many(barcodes).items()}
+
+
+def _rows_of_many(barcodes: Iterable[str]) -> dict[str, Rows]:
+    rows = db.session.connection().execute(_OF_MANY, {"barcodes": list(barcodes)})
+    return {barcode: list(group) for barcode, group in groupby(rows, lambda row: row.barcode)}
+
+
+def _rows(barcode: str) -> Rows:
     return db.session.connection().execute(_OF_ONE, {"barcode": barcode}).all()
 
 
-def _entries(rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Entry]:
+def _entries(rows: Rows) -> list[Entry]:
     return [Entry._make(row[:_ENTRY_FIELDS]) for row in rows]
 
 
-def _listing(rows: Sequence[Row[*tuple[Any, ...]]], caller: Caller) -> Listing | None:
+def _listing(rows: Rows, caller: Caller) -> Listing | None:
     standing = [entry for entry in _entries(rows) if not entry.retired]
     viewer = authors.viewer(caller)
     shown = trust.choose(standing, viewer)

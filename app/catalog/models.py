@@ -2,14 +2,25 @@ from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Dialect, ForeignKey, Index, Text, TypeDecorator, and_, text
+from sqlalchemy import (
+    ColumnElement,
+    Dialect,
+    ForeignKey,
+    Index,
+    Text,
+    TypeDecorator,
+    and_,
+    event,
+    text,
+)
+from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column
 
+from app.catalog import fulltext
+from app.catalog.names import search_words
 from app.core import clock
 from app.core.database import Model
-
-MAX_NAME_LENGTH = 200
 
 
 class Source(StrEnum):
@@ -52,6 +63,11 @@ def _sparse_index(table: str, column: str) -> Index:
     return Index(f"ix_{table}_{column}", column, sqlite_where=present, postgresql_where=present)
 
 
+def _words_of_new(context: DefaultExecutionContext) -> str:
+    values = context.get_current_parameters()  # type: ignore[no-untyped-call]
+    return search_words(values["name"], values["brand"])
+
+
 class Product(Model):
     __tablename__ = "products"
 
@@ -60,6 +76,22 @@ class Product(Model):
     brand: Mapped[str] = mapped_column(default="")
     # An import may change a name that an import gave, and no other.
     named_by_import: Mapped[bool] = mapped_column(default=False)
+    # What the full-text index holds, so that both databases split and fold words alike.
+    words: Mapped[str] = mapped_column(Text, default=_words_of_new)
+
+    def offer_name(self, name: str, brand: str, *, by_import: bool) -> None:
+        """Fill in what is blank. Only an import's newer name replaces anything: its older one."""
+        if by_import and (self.named_by_import or not (self.name or self.brand)):
+            named = name or self.name, brand or self.brand
+        else:
+            named, by_import = (self.name or name, self.brand or brand), False
+        if named != (self.name, self.brand):
+            self.name, self.brand = named
+            self.named_by_import = by_import
+            self.words = search_words(*named)
+
+
+event.listen(Product.__table__, "after_create", fulltext.create)
 
 
 class Authored:

@@ -9,6 +9,7 @@ from app.accounts.caller import Caller
 from app.catalog import authors, signals, trust
 from app.catalog.listing import entries
 from app.catalog.models import Product, Report, Revision, State
+from app.catalog.trust import Entry
 from app.catalog.wording import agree
 from app.core import clock
 from app.core.database import db, lock
@@ -38,18 +39,23 @@ def report(barcode: str, caller: Caller, reason: str, revision_id: int | None = 
     if len(reason) > MAX_REASON_LENGTH:
         raise Refusal("reason_too_long", f"Keep the reason to {MAX_REASON_LENGTH:,} characters.")
     lock("barcode", barcode)
+    for target in targets(barcode, caller, revision_id):
+        _file(target.id, caller, reason)
+        suspend_if_due(target.id)
+
+
+def targets(barcode: str, caller: Caller, revision_id: int | None = None) -> list[Entry]:
+    """The revisions that a report from this caller would be about."""
     standing = [entry for entry in entries(barcode) if not entry.retired]
     if revision_id is None:
         # Someone who has read the pack is shown their own list, and may mean either.
-        shown = (trust.choose(standing, viewer) for viewer in (None, caller.key))
-        targets = {trust.original(entry, standing).id for entry in shown if entry}
+        shown = (trust.choose(standing, viewer) for viewer in (None, authors.viewer(caller)))
+        found = [trust.original(entry, standing) for entry in shown if entry]
     else:
-        targets = {entry.id for entry in standing if entry.id == revision_id}
-    if not targets:
+        found = [entry for entry in standing if entry.id == revision_id]
+    if not found:
         raise Refusal("nothing_to_report", "We hold no such ingredient list.", 404)
-    for target in sorted(targets):
-        _file(target, caller, reason)
-        suspend_if_due(target)
+    return list(dict.fromkeys(found))
 
 
 def _file(revision_id: int, caller: Caller, reason: str) -> None:

@@ -7,7 +7,8 @@ from sqlalchemy import exists, select
 from app.accounts.caller import Caller
 from app.catalog import reports, trust
 from app.catalog.listing import entries
-from app.catalog.models import MAX_NAME_LENGTH, Kind, Product, Revision, Source
+from app.catalog.models import Kind, Product, Revision, Source
+from app.catalog.names import tidy
 from app.catalog.wording import agree
 from app.core.database import db, insert
 
@@ -65,15 +66,6 @@ def history(barcode: str) -> list[Revision]:
 
 
 def _name_product(barcode: str, name: str, brand: str) -> None:
-    """Make the product if need be. What was typed fills blanks, and changes nothing else."""
     db.session.execute(insert(Product).values(barcode=barcode).on_conflict_do_nothing())
     product = db.session.get_one(Product, barcode, with_for_update=True, populate_existing=True)
-    filled = product.name or _tidy(name), product.brand or _tidy(brand)
-    if filled != (product.name, product.brand):
-        product.name, product.brand = filled
-        product.named_by_import = False
-
-
-def _tidy(typed: str) -> str:
-    words = ("".join(filter(str.isprintable, word)) for word in typed.split())
-    return " ".join(filter(None, words))[:MAX_NAME_LENGTH]
+    product.offer_name(tidy(name), tidy(brand), by_import=False)

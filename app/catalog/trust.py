@@ -116,7 +116,7 @@ def original(entry: Entry, entries: Sequence[Entry]) -> Entry:
 
 
 def kind_of(text: str, confident: bool, author: str, entries: Sequence[Entry]) -> Kind:
-    """What a read adds. A blurry one confirms and corrects nothing, and nor does saying it twice."""
+    """What a read adds. A blurry one confirms and corrects nothing, nor does a second try."""
     good = [entry for entry in entries if entry.confident]
     if any(entry.is_by(author) and agree(entry.text, text) for entry in good):
         return Kind.REPEAT

@@ -34,8 +34,19 @@ def agree(one: str, other: str) -> bool:
     return True
 
 
+def words_missing(text: str, other: str) -> list[str]:
+    """The words of `text` that are nowhere in `other`, once each."""
+    known = set(map(_bare, NOT_A_LETTER.split(other))) | {""}
+    words = {_bare(word): word.lower() for word in NOT_A_LETTER.split(text)}
+    return [word for bare, word in words.items() if not (bare in known or HEADING.fullmatch(bare))]
+
+
+def _bare(text: str) -> str:
+    return NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", text.casefold()))
+
+
 @lru_cache(maxsize=256)
 def _letters(text: str) -> str:
-    letters = NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    letters = _bare(text)
     heading = HEADING.match(letters)
     return letters[heading.end() :] if heading else letters
