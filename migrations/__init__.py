@@ -1,0 +1,1 @@
+"""Alembic migrations. This is a package so that a wheel carries them."""

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 blueprint = Blueprint("billing", __name__)
 blueprint.add_app_template_filter(prices.format_money, "money")
+blueprint.add_app_template_filter(prices.saving)
 blueprint.add_app_template_global(current_currency)
 signals.signed_up.connect(keep_visitors_currency)
 

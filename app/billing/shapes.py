@@ -48,14 +48,14 @@ def invoice_columns(invoice: Json) -> Json:
         + invoice["post_payment_credit_notes_amount"],
         "attempted": invoice["attempted"],
         "discounts": [
-            _discount(found, taken.get(found["id"], 0)) for found in invoice["discounts"]
+            discount_columns(found, taken.get(found["id"], 0)) for found in invoice["discounts"]
         ],
         "url": invoice.get("hosted_invoice_url"),
         "created_at": clock.at(invoice["created"]),
     }
 
 
-def _discount(discount: Json, amount: int) -> Discount:
+def discount_columns(discount: Json, amount: int) -> Discount:
     return {"id": discount["id"], "coupon": id_of(discount["source"]["coupon"]), "amount": amount}
 
 
@@ -66,7 +66,7 @@ def _applied_in_order(discounts: list[Json], amount: int) -> list[Discount]:
         terms = coupon if isinstance(coupon, dict) else {}
         by_percent = int(amount * (terms.get("percent_off") or 0) / 100 + 0.5)
         taken = min(amount, terms.get("amount_off") or by_percent)
-        applied.append(_discount(discount, taken))
+        applied.append(discount_columns(discount, taken))
         amount -= taken
     return applied
 

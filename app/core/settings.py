@@ -61,6 +61,7 @@ class Settings(BaseSettings):
     percent_per_product: Percent = 2
     settlement_day: int = Field(8, ge=1, le=28)
     settlement_hour: int = Field(4, ge=0, le=23)
+    large_month_products: PositiveInt = 25
 
     # Referrals
     sponsor_percent: Percent = 50
@@ -102,6 +103,12 @@ class Settings(BaseSettings):
     @property
     def has_live_stripe_key(self) -> bool:
         return "_live_" in self.stripe_secret_key
+
+    @property
+    def is_production(self) -> bool:
+        """Whether a command is meant for production, and not for the local data folder."""
+        servers = (self.database_url, self.redis_url, self.stripe_secret_key)
+        return self.has_live_stripe_key or all(servers)
 
     @property
     def missing_for_production(self) -> list[str]:

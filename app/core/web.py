@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.wrappers import Response as BaseResponse
 
 from app.core.errors import Refusal
+from app.core.settings import settings
 
 MAX_BODY_BYTES = 1 << 20
 # The largest photo, and room for the rest of its form.
@@ -57,5 +58,6 @@ def go_to(url: str) -> BaseResponse:
 
 def absolute_url(path: str) -> str:
     """A link for an e-mail or for Stripe, from a request or from a job."""
-    base = current_app.config["BASE_URL"] or (request.host_url if has_request_context() else "")
+    seen = request.host_url if has_request_context() else current_app.config["BASE_URL"]
+    base: str = settings().base_url or seen
     return base.rstrip("/") + path

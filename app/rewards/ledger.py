@@ -104,8 +104,8 @@ def standings(user_id: int) -> list[Standing]:
             Redemption.subscription_id,
             Invoice.created_at,
         )
-        .join(Redemption)
-        .outerjoin(Invoice)
+        .join_from(Allocation, Redemption)
+        .outerjoin(Invoice, Invoice.id == Redemption.invoice_id)
         .where(Redemption.user_id == user_id, Redemption.state.in_(HOLDING))
         .subquery()
     )
@@ -134,7 +134,7 @@ def held_percent() -> ColumnElement[int]:
     """For a query of ledger entries: how much of each is spent or held by a live redemption."""
     return (
         select(func.coalesce(func.sum(Allocation.percent), 0))
-        .join(Redemption)
+        .join_from(Allocation, Redemption)
         .where(Allocation.entry_id == LedgerEntry.id, Redemption.state.in_(HOLDING))
         .scalar_subquery()
     )

@@ -1,4 +1,4 @@
-"""What a user's coming bills will be, from our own records. Pages and e-mails both speak from it."""
+"""What a user's coming bills will be, from our own records. Pages and e-mails speak from it."""
 
 from dataclasses import dataclass
 from datetime import datetime

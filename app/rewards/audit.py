@@ -1,0 +1,120 @@
+"""Checks that every percent granted is banked, on its way, spent on one invoice, or withdrawn."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Row, func, select
+
+from app.billing import coupons
+from app.billing.models import Customer, Invoice
+from app.billing.statement import Line, reward_lines
+from app.core.database import db
+from app.rewards.decisions import FINALISED
+from app.rewards.ledger import HOLDING, held_percent
+from app.rewards.models import Allocation, LedgerEntry, Redemption, State
+
+
+def audit_problems() -> list[str]:
+    return [*_ledger_problems(), *_stripe_problems()]
+
+
+def _ledger_problems() -> Iterator[str]:
+    overdrawn = select(LedgerEntry).where(held_percent() > LedgerEntry.percent)
+    for entry in db.session.scalars(overdrawn):
+        yield f"User {entry.user_id}: more than the {entry.percent}% of {entry.origin} is in use."
+    allocated = (
+        select(func.coalesce(func.sum(Allocation.percent), 0))
+        .join_from(Allocation, LedgerEntry)
+        .where(Allocation.redemption_id == Redemption.id, LedgerEntry.user_id == Redemption.user_id)
+    )
+    unbacked = select(Redemption).where(Redemption.percent != allocated.scalar_subquery())
+    for redemption in db.session.scalars(unbacked):
+        yield f"User {redemption.user_id}: redemption {redemption.id} does not match its rewards."
+
+
+def _stripe_problems() -> Iterator[str]:
+    lines: dict[str, list[Line]] = defaultdict(list)
+    for line in reward_lines():
+        lines[line.customer_id].append(line)
+    held: dict[int, list[Row[Any]]] = defaultdict(list)
+    for row in _held():
+        held[row.user_id].append(row)
+
+    owners = db.session.execute(select(Customer.user_id, Customer.stripe_id)).all()
+    for user_id, customer_id in owners:
+        if any(_disagreements(held[user_id], lines.pop(customer_id or "", []))):
+            # Stripe and the ledger both moved while all that was read, so look again, closely.
+            fresh = list(reward_lines(customer_id)) if customer_id else []
+            for problem in _disagreements(_held(user_id), fresh, _awaits_the_pass(user_id)):
+                yield f"User {user_id}: {problem}"
+    for customer_id, strangers in lines.items():
+        if any(line.discount["coupon"] for line in strangers):
+            yield f"Stripe customer {customer_id} has had a reward coupon, and is no user of ours."
+
+
+def _disagreements(held: list[Row[Any]], lines: list[Line], pending: bool = False) -> Iterator[str]:
+    """With `pending` news from Stripe, a reward that is about to return is not yet a problem."""
+    coupon_of = {row.discount_id: row.coupon for row in held}
+    unexplained = [
+        (line, coupon)
+        for line in lines
+        if (
+            coupon := coupons.percent_in(line.discount["coupon"])
+            or coupon_of.get(line.discount["id"])
+        )
+        and (line.status in ("waiting", "draft") or line.discount["amount"] > 0)
+    ]
+    for row in sorted(held, key=lambda row: row.state is not State.SPENT):
+        if row.state is State.SPENT:
+            found = [(line, c) for line, c in unexplained if line.invoice_id == row.invoice]
+            if [coupon for _, coupon in found] != [row.coupon]:
+                yield f"invoice {row.invoice} does not show the one {row.coupon}% spent on it."
+            elif found[0][0].status == "void" and not pending:
+                yield f"{row.coupon}% is spent on invoice {row.invoice}, which is void."
+        else:
+            found = _on_its_way(row, unexplained)
+            if row.state is State.ATTACHED and row.subscription_id and not found and not pending:
+                yield f"{row.coupon}% is said to be on its way, and Stripe does not show it."
+        unexplained = [pair for pair in unexplained if pair not in found]
+    for line, coupon in unexplained:
+        if line.status in FINALISED:
+            yield f"invoice {line.invoice_id} took {coupon}% off, and no reward paid for it."
+        elif line.status != "void" and not pending:
+            yield f"{coupon}% is waiting on {line.subscription_id}, and no reward stands behind it."
+
+
+def _on_its_way(row: Row[Any], lines: list[tuple[Line, int]]) -> list[tuple[Line, int]]:
+    """A live redemption may be on one invoice that we have yet to see, or on its way to one."""
+    fitting = [
+        (line, coupon)
+        for line, coupon in lines
+        if coupon == row.coupon
+        and line.status != "void"
+        and row.subscription_id in (None, line.subscription_id)
+    ]
+    billed = [pair for pair in fitting if pair[0].status in FINALISED]
+    return billed[:1] or fitting
+
+
+def _held(user_id: int | None = None) -> list[Row[Any]]:
+    query = (
+        select(
+            Redemption.user_id,
+            Redemption.state,
+            Redemption.coupon,
+            Redemption.discount_id,
+            Redemption.subscription_id,
+            Invoice.stripe_id.label("invoice"),
+        )
+        .outerjoin_from(Redemption, Invoice)
+        .where(Redemption.state.in_(HOLDING), Redemption.coupon > 0)
+    )
+    return list(
+        db.session.execute(query.where(Redemption.user_id == user_id) if user_id else query)
+    )
+
+
+def _awaits_the_pass(user_id: int) -> bool:
+    busy = Customer.due_at.is_not(None) | Customer.lease_until.is_not(None)
+    return bool(db.session.scalar(select(busy).where(Customer.user_id == user_id)))

@@ -1,0 +1,101 @@
+import click
+
+from app.billing.client import stripe_errors_refused
+from app.core import pauses
+from app.core.errors import Refusal
+from app.core.output import emit, json_option
+from app.local.context import command_context, production_context
+from jobs import queue, runner
+from jobs.audit import find_problems
+from jobs.schedule import job_named
+
+
+@click.group()
+def jobs() -> None:
+    """List, run, pause and resume jobs."""
+
+
+@jobs.command("list")
+@json_option
+def list_jobs(as_json: bool) -> None:
+    """Show each job's last and next run."""
+    with command_context():
+        for status in runner.statuses():
+            record, next_run = status.record, status.next_run
+            when = f"next {next_run:%Y-%m-%d %H:%M}" if next_run else "idle"
+            row = {
+                "name": record.name,
+                "paused": record.paused_at is not None,
+                "lastRun": record.finished_at and record.finished_at.isoformat(),
+                "nextRun": next_run and next_run.isoformat(),
+                "outcomes": record.outcomes,
+                "error": record.error,
+            }
+            state = "paused" if record.paused_at else when
+            emit(as_json, row, f"{record.name:20} {state:22} {record.error or status.job.summary}")
+
+
+@jobs.command()
+@click.argument("name")
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+@json_option
+def run(name: str, dry_run: bool, as_json: bool) -> None:
+    """Run a job now, and count its outcomes."""
+    job = job_named(name)
+    with command_context(), stripe_errors_refused():
+        if not dry_run:
+            outcomes = runner.run_now(name)
+        elif job.dry_run:
+            outcomes = job.dry_run()
+        else:
+            raise Refusal("no_dry_run", f"{name} has no dry run.")
+    counts = ", ".join(f"{outcome}: {count}" for outcome, count in outcomes.items())
+    emit(as_json, outcomes, counts or "Nothing was due.")
+    if outcomes["failed"]:
+        raise Refusal("job_failed", f"{outcomes['failed']} failed, and will be tried again.")
+
+
+@jobs.command()
+@click.argument("name")
+@json_option
+def pause(name: str, as_json: bool) -> None:
+    """Stop a job at once. Pages and checkout keep working."""
+    with command_context():
+        pauses.pause(job_named(name).name)
+    emit(as_json, {"name": name, "paused": True}, f"{name} is paused.")
+
+
+@jobs.command()
+@click.argument("name")
+@json_option
+def resume(name: str, as_json: bool) -> None:
+    """Let a paused job run again. It catches up on what it missed."""
+    with command_context():
+        pauses.resume(job_named(name).name)
+    emit(as_json, {"name": name, "paused": False}, f"{name} is running again.")
+
+
+@click.command()
+@json_option
+def audit(as_json: bool) -> None:
+    """Check the reward ledger against Stripe's invoices."""
+    with command_context(), stripe_errors_refused():
+        problems = find_problems()
+    summary = "\n".join(problems) or "Every reward is accounted for."
+    emit(as_json, {"ok": not problems, "problems": problems}, summary)
+    if problems:
+        raise Refusal("audit_failed", f"The audit found {len(problems)} problem(s).")
+
+
+@click.command()
+def worker() -> None:
+    """Run jobs from the RQ queue. Start as many as you like."""
+    with production_context():
+        queue.work_forever()
+
+
+@click.command()
+def scheduler() -> None:
+    """Queue jobs as they fall due. A second one does no harm."""
+    with production_context():
+        queue.schedule_forever()

@@ -1,0 +1,36 @@
+"""What a job is. Its work is plain functions that are safe to repeat, and to run side by side."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+Work = Callable[[], Counter[str]]
+
+
+@dataclass(frozen=True)
+class Timed:
+    """Work for one worker at set times. However many times were missed, it runs once."""
+
+    cron: str
+    run: Work
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """Rows that each fall due, which any number of workers take a chunk at a time."""
+
+    next_due: Callable[[], datetime | None]
+    run_chunk: Work
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    summary: str
+    timed: Timed | None = None
+    backlog: Backlog | None = None
+    # Says what a run would do, and changes nothing.
+    dry_run: Work | None = None
+    # When run by hand, it is followed by the apply pass.
+    then_apply: bool = False

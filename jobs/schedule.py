@@ -1,0 +1,61 @@
+"""Every job, and when it runs. Times are UTC."""
+
+from functools import partial
+
+from app.billing import claims, inbox
+from app.contributions import announcements, settlement
+from app.core import mail
+from app.core.errors import Refusal
+from app.core.settings import settings
+from app.rewards import apply, notices
+from jobs import audit
+from jobs.job import Backlog, Job, Timed
+
+
+def all_jobs() -> list[Job]:
+    """In the order in which they run when several are due."""
+    return [
+        Job(
+            "sweep-stripe",
+            "Fetch the Stripe events that no webhook brought.",
+            timed=Timed("0 3 * * *", inbox.sweep),
+            then_apply=True,
+        ),
+        Job(
+            "settle-rewards",
+            "Turn each finished month's products into a reward.",
+            # Daily, for whoever confirms their address after their month has settled.
+            timed=Timed(f"0 {settings().settlement_hour} * * *", settlement.settle_months),
+            dry_run=partial(settlement.settle_months, dry_run=True),
+            then_apply=True,
+        ),
+        Job(
+            apply.JOB,
+            "Take rewards to Stripe, and bring our copy of Stripe up to date.",
+            timed=Timed("0 * * * *", apply.mark_unfinished),
+            backlog=Backlog(claims.next_due, apply.apply_due),
+        ),
+        Job(
+            "announce-months",
+            "Tell contributors that their month has settled.",
+            backlog=Backlog(announcements.next_announcement, announcements.announce_months),
+        ),
+        Job(
+            notices.JOB,
+            "Warn subscribers before the first charge after a free month.",
+            timed=Timed("0 9 * * *", notices.warn_of_charges),
+        ),
+        Job(
+            "audit",
+            "Check the ledger against Stripe's invoices.",
+            timed=Timed("0 7 * * *", audit.run_and_alert),
+        ),
+        Job(mail.JOB, "Send the outbox.", backlog=Backlog(mail.next_due, mail.send_due)),
+    ]
+
+
+def job_named(name: str) -> Job:
+    jobs = {job.name: job for job in all_jobs()}
+    if name not in jobs:
+        raise Refusal("no_such_job", f"No job is called {name}. Try {', '.join(jobs)}.", 404)
+    return jobs[name]
