@@ -3,15 +3,20 @@
 from contextlib import contextmanager
 from datetime import timedelta
 from itertools import count
+from random import Random
+from string import ascii_lowercase
 
 import pytest
 import stripe as sdk
 
+from app.accounts.caller import Caller
 from app.billing import setup
 from app.billing.client import client as stripe_client
 from app.billing.models import Customer
+from app.contributions import receipts, saving
 from app.core import clock as app_clock
 from app.core.database import db
+from app.labels.read import Read
 from app.local.world import World
 from app.rewards import ledger
 from app.rewards.checkout import checkout_url
@@ -71,6 +76,22 @@ def stripe(world):
     return stripe_client().v1
 
 
+def contribute(user_id, number):
+    """Save the read of an invented product, from the receipt on: no photo is taken."""
+    digits = f"952{number:09d}"
+    check = -sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(digits)) % 10
+    barcode, caller = f"{digits}{check}", Caller(user_id=user_id, confirmed=True)
+    text = ", ".join(map("".join, _random_words(number)))
+    receipt = receipts.issue(caller, barcode, Read(text, text, "", "", confidence=1))
+    assert saving.save(caller, barcode, text, receipt).reason.earned
+    return barcode
+
+
+def _random_words(seed):
+    letters = Random(seed)
+    return [letters.choices(ascii_lowercase, k=8) for _ in range(6)]
+
+
 class Buyer:
     """An account, and what its owner does and sees at Stripe."""
 
@@ -84,6 +105,10 @@ class Buyer:
         ledger.grant(self.id, origin, percent)
         db.session.commit()
         return origin
+
+    def contribute(self, products=1):
+        """Save confident reads of new products, and give their barcodes."""
+        return [contribute(self.id, next(self.origins)) for _ in range(products)]
 
     def checkout(self, currency="GBP", managed=False):
         return checkout_url(self.id, currency, managed=managed)
