@@ -30,6 +30,15 @@ def show() -> str:
     )
 
 
+@blueprint.post("/conditions")
+def change_conditions() -> ResponseReturnValue:
+    caller = current_caller()
+    consented = profiles.own_profile(caller) is not None
+    profiles.save_profile(caller, request.form.getlist("conditions"), consented)
+    flash("Your conditions are saved.", "success")
+    return go_to("/account")
+
+
 @blueprint.get("/forget")
 def confirm_forgetting() -> str:
     return render_template("site/forget.html")

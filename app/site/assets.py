@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from flask import Response, abort, request
-from werkzeug.wrappers import Response as BaseResponse
+from werkzeug import Request, Response
+from werkzeug.exceptions import abort
 
 FOLDER = Path(__file__).parent.parent / "static"
 FOREVER = "public, max-age=31536000, immutable"
@@ -48,9 +48,13 @@ def add_version(endpoint: str, values: dict[str, str]) -> None:
         values["v"] = assets()[values["filename"]].version
 
 
-def serve(filename: str) -> BaseResponse:
+@Request.application
+def serve(request: Request) -> Response:
+    """Mounted beside Flask, whose session would make each file vary with the cookie."""
+    filename = request.path[1:]
     asset = assets().get(filename) or abort(404)
     response = Response(asset.content, mimetype=mimetypes.guess_type(filename)[0])
+    response.headers["X-Content-Type-Options"] = "nosniff"
     response.vary.add("Accept-Encoding")
     if request.accept_encodings["gzip"] and not filename.endswith(ALREADY_COMPRESSED):
         response.data, response.content_encoding = asset.gzipped, "gzip"

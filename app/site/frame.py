@@ -5,6 +5,7 @@ from functools import cache
 from flask import Blueprint
 from flask.blueprints import BlueprintSetupState
 from werkzeug.local import LocalProxy
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from app.site import assets, sign_in_wording
 
@@ -44,5 +45,6 @@ def _install(state: BlueprintSetupState) -> None:
     # Compiled on first use, so that commands and jobs do not pay for it.
     ui = LocalProxy(cache(lambda: templates.get_template("ui.html").module))
     templates.globals.update(frame=frame, ui=ui)
-    state.app.view_functions["static"] = assets.serve
+    mounts = {"/static": assets.serve}
+    state.app.wsgi_app = DispatcherMiddleware(state.app.wsgi_app, mounts)  # type: ignore[method-assign]
     state.app.config.update(sign_in_wording.CONFIG)

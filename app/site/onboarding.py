@@ -8,8 +8,10 @@ from flask.typing import ResponseReturnValue
 
 from app.accounts.caller import current_caller, known_caller
 from app.core.web import go_to
-from app.diet.verdicts import Evidence, Needs, Verdict, assess
+from app.diet.verdicts import Evidence, assess, worst
 from app.scans import profiles
+from app.scans.lookup import Answer, Check
+from app.scans.people import current_household
 
 # Invented. Between them they hold a trigger for every condition.
 EXAMPLES = {
@@ -46,11 +48,18 @@ def advance() -> ResponseReturnValue:
 
 @blueprint.get("/verdict")
 def first_verdict() -> ResponseReturnValue:
-    chosen = profiles.own_conditions(current_caller())
-    if not chosen:
+    household = current_household()
+    you = household.people[0]
+    if not you.needs.conditions:
         return go_to("/get-started")
-    found = {name: assess(Evidence(text), Needs(chosen)) for name, text in EXAMPLES.items()}
-    name = min(found, key=lambda name: list(Verdict).index(found[name].verdict or Verdict.CLEAR))
+    answers = {
+        name: Answer(
+            "", None, frozenset(), household, (Check(you, assess(Evidence(text), you.needs)),)
+        )
+        for name, text in EXAMPLES.items()
+    }
+    most_telling = worst(answer.verdict for answer in answers.values() if answer.verdict)
+    name = next(name for name, answer in answers.items() if answer.verdict is most_telling)
     return render_template(
-        "site/start_verdict.html", name=name, text=EXAMPLES[name], assessment=found[name]
+        "site/start_verdict.html", name=name, text=EXAMPLES[name], answer=answers[name]
     )
