@@ -67,9 +67,11 @@ def _product_claims(sentence: list[Node]) -> frozenset[str]:
             node.own_sentence
             and all(m.deniable or m.stance is Stance.DENIED for m in item.mentions)
         )
-        if item.opens or item.footnote or item.unknown or (item.is_food and not denied):
+        # Other words may change its sense: "also available gluten free".
+        wordy = item.unknown or item.kinds & {Kind.PROSE, Kind.ADDED}
+        if item.opens or item.footnote or (item.is_food and not denied) or (wordy and item.claims):
             return frozenset()
         claims |= item.claims
-        if denied:
+        if denied and not wordy:
             claims.update(*(mention.meaning.claim for mention in item.mentions))
     return frozenset(claims)

@@ -73,6 +73,7 @@ class Item:
     allergens_only: bool
     suspect: bool  # "mild powder": known words, no food, and one letter from an allergen
     dangling: bool  # ends on "and" or "may contain"
+    leads_on: bool  # starts with "and"
     opens: Stance | None
     claims: frozenset[str]
     explains: frozenset[str]  # its rules that replace those of a name in its brackets
@@ -93,7 +94,10 @@ def _read(text: str, list_languages: int) -> Item | None:
         return None
     terms, languages, ambiguous = find_terms(words, list_languages)
     kinds = frozenset(term.meaning.kind for term in terms)
+    percent = _percent(text)
     denials = find_denials(terms) if kinds & NEGATIONS else None
+    if denials and percent and 90 <= percent < 100 and len(terms) == 3:
+        denials = None  # "99% dairy free"
     start, end = _trim(text, words[0].start, words[-1].end)
     if denials:
         mentions, opens = _mentions(text, terms, denials.denied, denials.denied_in_sentence)
@@ -108,7 +112,6 @@ def _read(text: str, list_languages: int) -> Item | None:
     foods = [meaning for meaning in present if meaning.kind <= Kind.ROLE]
     traits = NOTHING.union(*[meaning.has for meaning in present])
     unknown = tuple(_trim(text, term.start, term.end) for term in terms if term.meaning is UNKNOWN)
-    percent = _PERCENT.search(text) if "%" in text else None
     names_only = bool(foods) and Kind.FORM not in kinds and all(m.nameable for m in foods)
     item = Item(
         words=" ".join([word.stem for word in words]),
@@ -121,15 +124,16 @@ def _read(text: str, list_languages: int) -> Item | None:
         traits=traits,
         language=languages if languages.bit_count() == 1 else 0,
         ambiguous=ambiguous,
-        percent=float(percent[1].replace(",", ".")) if percent else None,
+        percent=percent,
         is_food=bool(foods),
         names_only=names_only and not unknown,
-        allergens_only=all(m.allergen or m.nameable for m in foods),
+        allergens_only=all(meaning.allergen for meaning in foods),
         suspect=min(kinds) >= Kind.STAPLE and _is_suspect(terms),
         dangling=terms[-1].meaning.kind in _NEEDS_MORE and _is_dangling(terms),
+        leads_on=terms[0].meaning.kind in (Kind.AND, Kind.OR) and len(terms[0].key) > 1,
         opens=opens,
-        claims=NOTHING.union(*[m.meaning.claim for m in mentions if m.stance is Stance.DENIED]),
-        explains=NOTHING if Kind.DISH in kinds or not foods else _softening(foods[-1]),
+        claims=_claims(mentions, kinds, foods) if denials else NOTHING,
+        explains=_softening(foods[-1]) if foods and _is_simple(foods[:-1]) else NOTHING,
         runs_on=denials.runs_on if denials else None,
         runs_back=bool(denials and denials.runs_back),
         footnote=text.lstrip()[:1] in "*†" and not text.rstrip().endswith("*"),
@@ -177,6 +181,24 @@ def _mentions(
     return mentions, opens
 
 
+def _percent(text: str) -> float | None:
+    stated = _PERCENT.search(text) if "%" in text else None
+    return float(stated[1].replace(",", ".")) if stated else None
+
+
+def _claims(
+    mentions: list[Mention], kinds: frozenset[Kind], foods: list[Meaning]
+) -> frozenset[str]:
+    """In "gluten free rice and oats" nothing says which the claim covers, so it covers neither."""
+    if Kind.ADDED in kinds or sum(food.kind < Kind.STAPLE for food in foods) > 1:
+        return NOTHING
+    return NOTHING.union(*[each.meaning.claim for each in mentions if each.stance is Stance.DENIED])
+
+
+def _is_simple(foods: list[Meaning]) -> bool:
+    return all(food.kind is not Kind.DISH for food in foods)
+
+
 def _source(terms: list[Term], at: int) -> int | None:
     """The term that this one is made from: "rice flour", "farine complète de riz"."""
     languages = terms[at].languages
@@ -196,7 +218,8 @@ def _source(terms: list[Term], at: int) -> int | None:
             if kind < Kind.FORM:
                 return before
             # "Rice, plain flour" that has lost its comma is not rice flour.
-            if kind is not Kind.FORM and "milled" not in terms[before].meaning.has:
+            joined = terms[before].start == terms[at].start
+            if not (kind is Kind.FORM or joined or "milled" in terms[before].meaning.has):
                 break
     return None
 

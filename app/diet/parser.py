@@ -10,6 +10,7 @@ from enum import StrEnum
 
 from app.diet.findings import Span
 from app.diet.items import NOTHING, Item, Stance, read_item
+from app.diet.vocabulary import Kind
 
 MAX_CHARACTERS = 10_000
 MAX_DEPTH = 10
@@ -43,6 +44,11 @@ class Node:
     softeners: frozenset[str] = NOTHING
     own_sentence: bool = False
     disclaimed: bool = False
+
+    @property
+    def continues(self) -> bool:
+        """Whether what follows completes it, as after "contains:" or "less than 2% -"."""
+        return self.after in (":", "(") or (self.after == "," and Kind.MINOR in self.item.kinds)
 
     @property
     def span(self) -> Span:
@@ -84,6 +90,7 @@ def parse(text: str) -> Parsed:
     parent = last = None
     before = "."
     languages = offset = 0
+    has_start = False  # until a bracket has opened, one that closes means that the start is lost
     for printed, punctuation in _ITEM.findall(_tidy(text[:MAX_CHARACTERS])):
         mark = _MARKS.get(punctuation, punctuation)
         item = read_item(printed)
@@ -103,6 +110,7 @@ def parse(text: str) -> Parsed:
                 flaws.append((Flaw.CUT_OFF, (offset - 1, offset)))
             last = None
         elif mark == "(":
+            has_start = True
             parents.append(parent)
             parent, last = last, None
             if parent and parent.parts is None:
@@ -111,7 +119,7 @@ def parse(text: str) -> Parsed:
                 flaws.append((Flaw.TOO_DEEP, None))
         elif mark == ")" and parents:
             last, parent = parent, parents.pop()
-        elif mark in (")", "..."):
+        elif mark == "..." or (mark == ")" and not has_start):
             flaws.append((Flaw.CUT_OFF, (offset - len(mark), offset)))
         elif not mark:
             if parents or (before in ",;:" and not item) or printed.rstrip().endswith("-"):

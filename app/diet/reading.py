@@ -7,6 +7,7 @@ from app.diet.findings import Span
 from app.diet.items import NOTHING, Mention, Stance
 from app.diet.parser import Flaw, Node, parse
 from app.diet.rules import STRICT, rules
+from app.diet.spelling import NUMBER
 from app.diet.vocabulary import Kind
 
 MAIN, MAJOR, MINOR = range(3)
@@ -41,14 +42,28 @@ class Reading:
         if heads_list:
             parts = [self.nodes[at + 1].item]
         foods = [part for part in parts if part.is_food and part.opens is not Stance.WARNED]
+        if any("partial" in part.traits for part in parts):
+            foods = []
         if meaning.kind is Kind.ROLE:
             return bool(foods or node.depth or min(node.item.kinds) < Kind.ROLE)
         if meaning.unless_from:
-            sources = (meaning.unless_from & part.kinds for part in foods)
-            return mention.sourced or any(sources)
+            if mention.sourced or any(meaning.unless_from & part.kinds for part in foods):
+                return True
+            if Kind.ROLE in meaning.unless_from and self._has_role(at):
+                return True
+            if meaning.kind is not Kind.DISH:
+                return False
         # "Pesto (milk)" declares an allergen and "stock (chicken)" a flavour; neither is a recipe.
-        listed = len(foods) > 1 or heads_list or any(Kind.AND in part.kinds for part in foods)
-        return listed and not all(part.names_only for part in foods)
+        listed = len(foods) > 1 or any(Kind.AND in part.kinds for part in foods)
+        return (listed and not all(part.allergens_only for part in foods)) or (
+            heads_list and any(not part.opens for part in foods)
+        )
+
+    def _has_role(self, at: int) -> bool:
+        """As in "colour: caramel", "colour (caramel)" or "colour caramel"."""
+        node = self.nodes[at]
+        near = (node, node.parent, self.nodes[at - 1] if node.before == ":" else None)
+        return any(each and Kind.ROLE in each.item.kinds for each in near)
 
 
 def amount(node: Node) -> int:
@@ -75,9 +90,27 @@ def read(text: str) -> Reading:
             _read_sentence(reading, parsed.nodes[first:at], ranks)
             first = at
     _read_sentence(reading, parsed.nodes[first:], ranks)
+    if parsed.nodes:
+        reading.flaws += [(Flaw.CUT_OFF, node.span) for node in _torn_ends(parsed.nodes)]
     if not ranks.any_listed:
         reading.flaws.append((Flaw.NO_LIST, None))
     return reading
+
+
+def _torn_ends(nodes: list[Node]) -> list[Node]:
+    """A list that starts "and salt", or that stops on a letter that is not a vitamin's."""
+    first, last = nodes[0], nodes[-1]
+    torn = [first] if first.item.leads_on else []
+    if (
+        len(nodes) > 1
+        and not last.after
+        and len(last.item.words) == 1
+        and last.item.words != NUMBER
+    ):
+        before = nodes[-2].item.kinds
+        if Kind.ADDITIVE not in before and not before <= _MERE_LETTERS:
+            torn.append(last)
+    return torn
 
 
 @dataclass(slots=True)
@@ -87,7 +120,9 @@ class _Ranks:
 
 
 def _read_sentence(reading: Reading, sentence: list[Node], ranks: _Ranks) -> None:
+    is_list = True
     if not all(node.item.plain for node in sentence):
+        is_list = not any("nutrition" in node.item.traits for node in sentence[:2])
         _set_stances(sentence)
         reading.claims |= apply_claims(sentence)
         _find_flaws(reading, sentence)
@@ -112,7 +147,7 @@ def _read_sentence(reading: Reading, sentence: list[Node], ranks: _Ranks) -> Non
             reading.traits |= item.claims
             if "sweet" in item.traits and ranks.next < _MAJOR_PLACES:
                 reading.sweet_from = min(reading.sweet_from, node.offset)
-            if node.stance is _LISTED and (not item.opens or _lists_food(node)):
+            if is_list and node.stance is _LISTED and (not item.opens or _lists_food(node)):
                 ranks.any_listed = True
             if node.depth or node.before == ")" or stance is Stance.WARNED:
                 continue
@@ -138,9 +173,7 @@ def _soften_by_claims(node: Node) -> None:
     item = node.item
     if node.disclaimed or not item.claims:
         return
-    # In "gluten free oats and barley malt" nothing says which of them it covers.
-    if not item.kinds & {Kind.AND, Kind.OR}:
-        node.softeners |= item.claims
+    node.softeners |= item.claims
     if (
         node.parent
         and not item.is_food
@@ -168,6 +201,7 @@ def _is_strict(name: str) -> bool:
 def _set_stances(sentence: list[Node]) -> None:
     """Carry each "contains" and "may contain" to the end of its bracket or of its allergens."""
     stances = [_LISTED]  # the open stance at each depth
+    warned: list[Node] = []
     for node in sentence:
         item = node.item
         del stances[node.depth + (node.before != "(") or 1 :]
@@ -176,8 +210,13 @@ def _set_stances(sentence: list[Node]) -> None:
         if stance is not _LISTED and node.before in ",;." and item.is_food:
             if not item.allergens_only or node.before == ".":
                 stance = _LISTED
+                # The list has resumed, and nothing shows where: "may contain nuts, milk, sugar".
+                while warned:
+                    warned.pop().stance = Stance.UNSURE
             elif stance is Stance.WARNED and (Kind.FORM in item.kinds or item.percent):
                 stance = Stance.UNSURE
+            elif stance is Stance.WARNED:
+                warned.append(node)
         node.stance = stance
         if item.opens is Stance.WARNED and node.before in ",;" and node.after == ",":
             # Mid-list, what follows "may contain nuts," could be the next ingredient.
@@ -195,7 +234,7 @@ def _find_flaws(reading: Reading, sentence: list[Node]) -> None:
             continue
         for start, end in item.unknown:
             reading.flaws.append((Flaw.UNRECOGNISED, (node.offset + start, node.offset + end)))
-        if item.dangling and node.after not in (":", "(") and not (prose and node.after):
+        if item.dangling and not node.continues and not (prose and node.after):
             reading.flaws.append((Flaw.CUT_OFF, node.span))
         if not item.unknown and not prose and _says_nothing(node):
             reading.flaws.append((Flaw.UNRECOGNISED, node.span))
@@ -205,6 +244,8 @@ def _find_flaws(reading: Reading, sentence: list[Node]) -> None:
 def _says_nothing(node: Node) -> bool:
     """Whether an item of known words stands where an ingredient should, and names no food."""
     item = node.item
+    if Kind.HEADING in item.kinds and node.after not in (":", "(") and Kind.PROSE not in item.kinds:
+        return item.words.endswith("ingredient") and node.before in ",;" and not node.depth
     if max(item.kinds) > Kind.NOT or item.mentions and item.is_food and not item.suspect:
         return False
     if item.suspect:
@@ -213,8 +254,9 @@ def _says_nothing(node: Node) -> bool:
         return False
     if item.words.count(" ") > 1 and Kind.PROSE in item.kinds:
         return False
-    in_list = node.before in ",;" or (node.before == "." and node.after == ",")
-    return in_list and (not node.depth or Kind.FORM in item.kinds)
+    # "Cultured, pasteurised milk" may open a list, but "powder" may not.
+    in_list = node.before in ",;" or (node.after == "," and Kind.FORM in item.kinds)
+    return in_list and (not node.depth or (Kind.FORM in item.kinds and node.before == ","))
 
 
 _MERE_LETTERS = frozenset({Kind.LETTER, Kind.AND, Kind.OR, Kind.OF})

@@ -18,7 +18,7 @@ _LETTERS = r"[\w*\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]"
 _TOKEN = re.compile(
     rf"""(?P<amount>[_*]*+\d++(?:[.,]\d++)?+[\s_*]*+{_UNIT})
     |(?P<word>[_*]*+e[_*]*+[\s-]*+(?=[_*]*+\d{{3}}(?!\d*\s*{_UNIT})){_LETTERS}++|{_LETTERS}++|[&/+])
-    |[^\s\-‐‑–—'’‘`´"“”„«»%.,()®™©°†‡<>=≤≥~\#^]""",
+    |[^\s\-‐‑–—'’‘`´"“”„«»%.,()\[\]®™©°†‡<>=≤≥~\#^]""",
     re.VERBOSE | re.IGNORECASE,
 )
 _ADDITIVE = re.compile(r"(?:e|ins)?[\s-]*(\d{3,4})([a-z]{0,4})")
@@ -39,12 +39,12 @@ _INFLECTIONS = (
     ("e", "a", IT, False),
     ("he", "a", IT, False),
     ("hi", "o", IT, False),
-    ("", "o", IT, False),
     ("em", "", DE, True),
     ("a", "o", ES | IT, True),
     ("e", "o", IT, True),
     ("he", "o", IT, True),
 )
+_LINKS = ("", "de", "di")
 _LINKING_SOUNDS = ("", "s", "n", "e", "en", "es", "er")
 
 
@@ -91,7 +91,7 @@ def _spell(printed: str) -> tuple[str, ...] | None:
         return ()
     if word.isalpha():
         plain = word.replace("ae", "a").replace("oe", "o").replace("ue", "u")
-        return _known(word) or _compound(word) or _german(plain)
+        return _recognise(word) or _german(plain) or _lookalike(word)
     entries = vocabulary().entries
     if word in entries:
         return (word,)
@@ -103,6 +103,39 @@ def _spell(printed: str) -> tuple[str, ...] | None:
         return (word if word in vocabulary().words else NUMBER,)
     glued = _WORD_AND_NUMBER.fullmatch(word)
     return _spell(glued[1]) if glued else None
+
+
+def _recognise(word: str) -> tuple[str, ...] | None:
+    return _known(word) or _compound(word) or _run_together(word)
+
+
+def _lookalike(word: str) -> tuple[str, ...] | None:
+    """In many typefaces a capital I and a small l are the same stroke: "MlLK", "lodide"."""
+    if "l" not in word or resembled_triggers(word):
+        return None
+    respelt = (word[:at] + "i" + word[at + 1 :] for at, letter in enumerate(word) if letter == "l")
+    return next(filter(None, map(_recognise, respelt)), None) if len(word) > 5 else None
+
+
+def _run_together(word: str) -> tuple[str, ...] | None:
+    """Two words that lost their space. The first must be a food, since "redhorse" is a fish."""
+    known = vocabulary().entries
+    for at in range(len(word) - 3, 2, -1):
+        first = singular(word[:at])
+        for entry in known.get(first, ()):
+            for link in _LINKS if entry.meaning.kind <= Kind.STAPLE else ():
+                rest = singular(word[at + len(link) :])
+                if word.startswith(link, at) and len(rest) > 2 and _may_follow(entry, link, rest):
+                    return (first, link, rest) if link else (first, rest)
+    return None
+
+
+def _may_follow(first: Entry, link: str, word: str) -> bool:
+    return any(
+        entry.languages & first.languages
+        and (link or entry.meaning.allergen or Kind.STAPLE <= entry.meaning.kind <= Kind.DESCRIPTOR)
+        for entry in vocabulary().entries.get(word, ())
+    )
 
 
 def _known(word: str) -> tuple[str] | None:
@@ -127,7 +160,7 @@ def uninflected(stem: str) -> str | None:
             base = singular(stem.removesuffix(ending) + replacement)
             for entry in vocabulary().entries.get(base, ()):
                 if entry.languages & languages and (
-                    entry.meaning.kind > Kind.FORM or not descriptive
+                    entry.meaning.kind >= Kind.ADDITIVE or not descriptive
                 ):
                     if entry.meaning.allergen:
                         return base
@@ -152,7 +185,8 @@ def _split(word: str, language: int) -> tuple[str, ...] | None:
                 parts = (*best[start], singular(word[start:end]))
                 for sound in _LINKING_SOUNDS:
                     after = end + len(sound)
-                    if word.startswith(sound, end) and len(parts) <= len(best.get(after, parts)):
+                    is_best = after not in best or len(parts) < len(best[after])
+                    if is_best and word.startswith(sound, end):
                         best[after] = parts
     return best.get(len(word))
 
@@ -170,7 +204,9 @@ def resembled_triggers(word: str) -> list[tuple[str, Entry]]:
         names += [shortened.get(f"{shorter}{at}"), shorter if len(shorter) > 3 else None]
     names += [word[:at] for at in range(4, len(word))]
     names += [word[at:] for at in range(1, len(word) - 3)]
-    return [(name, triggers[name]) for name in dict.fromkeys(names) if name in triggers]
+    found = [(name, triggers[name]) for name in dict.fromkeys(names) if name in triggers]
+    # Nearly every short word is one letter from some fish, so only the common names count.
+    return [(name, entry) for name, entry in found if len(word) > 5 or entry.meaning.nameable]
 
 
 def one_letter_from_allergen(word: str) -> bool:

@@ -174,7 +174,7 @@ def _meaning(heading: str) -> Meaning:
         expand(said.pop(key, [])) for key in ("has", "made-with", "usually", "claim")
     )
     sources = frozenset(Kind[source.upper()] for source in said.pop("unless-from", []))
-    nameable = said.pop("nameable", None) is not None
+    nameable = said.pop("nameable", None) is not None or kind == ["role"]
     if said:
         raise KeyError(*said)
     allergen = any(
