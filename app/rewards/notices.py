@@ -23,12 +23,16 @@ def warn_of_charges() -> Counter[str]:
     this_month = select(func.max(later.id)).where(
         later.subscription_id == Subscription.id, later.reason.in_(BUYS_A_MONTH)
     )
-    ending_free_months = select(Subscription.user_id, Invoice.id).where(
-        Subscription.renews,
-        Subscription.period_end <= clock.now() + timedelta(days=settings().charge_notice_days),
-        Invoice.id == this_month.correlate(Subscription).scalar_subquery(),
-        Invoice.status == "paid",
-        Invoice.total == 0,
+    ending_free_months = (
+        select(Subscription.user_id, Invoice.id)
+        .join(Invoice, Invoice.subscription_id == Subscription.id)
+        .where(
+            Subscription.renews,
+            Subscription.period_end <= clock.now() + timedelta(days=settings().charge_notice_days),
+            Invoice.id == this_month.correlate(Subscription).scalar_subquery(),
+            Invoice.status == "paid",
+            Invoice.total == 0,
+        )
     )
     outcomes: Counter[str] = Counter()
     for user_id, invoice_id in db.session.execute(ending_free_months).all():

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run install test lint bench soak
+
+run: install
+	@$(BIN)/munchable run
+
+install: .venv/installed
+	@scripts/install-programs tesseract
+	@$(BIN)/munchable models
+
+test: install .venv/installed-dev
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install .venv/installed-dev
+	@for name in verdicts labels catalog lookup settlement applying referrals pages; do \
+		echo "== $$name"; $(BIN)/python -m bench.$$name || failed=1; \
+	done; exit $${failed:-0}
+
+soak: .venv/installed-dev
+	$(BIN)/python -m tests.simulation --seeds 200
+
+.venv/installed: requirements.txt pyproject.toml
+	@scripts/make-venv $(PYTHON)
+	@echo "Installing Python packages..."
+	@$(BIN)/python -m pip install -q -r requirements.txt -e . \
+		|| { echo "pip could not install the packages: check your connection, and run make again." >&2; exit 1; }
+	@touch $@
+
+# The file is complete as pinned. Resolving it would add a second, clashing build of OpenCV.
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	@$(BIN)/python -m pip install -q --no-deps -r requirements-dev.txt
+	@touch $@
