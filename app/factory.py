@@ -29,6 +29,7 @@ ROUTES = [
     "app.site.routes",
     "app.site.onboarding",
     "app.site.account",
+    "app.site.openapi",
     "app.scans.routes",
     "app.contributions.routes",
 ]
