@@ -8,7 +8,7 @@ from app.core import mail
 from app.core.errors import Refusal
 from app.core.settings import settings
 from app.rewards import apply, notices
-from jobs import audit
+from jobs import alerts, audit
 from jobs.job import Backlog, Job, Timed
 
 
@@ -49,6 +49,11 @@ def all_jobs() -> list[Job]:
             "audit",
             "Check the ledger against Stripe's invoices.",
             timed=Timed("0 7 * * *", audit.run_and_alert),
+        ),
+        Job(
+            alerts.JOB,
+            "Tell operators what needs their attention.",
+            backlog=Backlog(alerts.next_due, alerts.announce),
         ),
         Job(mail.JOB, "Send the outbox.", backlog=Backlog(mail.next_due, mail.send_due)),
     ]

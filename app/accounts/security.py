@@ -57,7 +57,7 @@ class Outbox(MailUtil):  # type: ignore[misc]
     ) -> None:
         db.session.flush()
         user_id = kw["user"].id if kw.get("user") else None
-        mail.queue(recipient, str(subject), body, user_id=user_id)
+        mail.queue(recipient, str(subject), body, user_id=user_id, urgent=True)
         db.session.commit()
 
     def normalize(self, email: str) -> str:

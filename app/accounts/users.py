@@ -1,5 +1,6 @@
 """Making, finding, writing to and erasing users."""
 
+import logging
 from uuid import uuid4
 
 from email_validator import EmailNotValidError, validate_email
@@ -11,6 +12,8 @@ from app.accounts.models import User
 from app.core import clock, mail
 from app.core.database import db
 from app.core.errors import Refusal
+
+log = logging.getLogger(__name__)
 
 
 def normalise_email(typed: str) -> str:
@@ -45,11 +48,27 @@ def create_account(email: str, *, password: str | None = None, operator: bool = 
     return user
 
 
-def notify(user_id: int, template: str, *, once_key: str, **context: object) -> None:
+def suspend(user_id: int) -> None:
+    """They cannot sign in, use a token or earn. Their data and billing stay. The caller commits."""
+    user = get_user(user_id)
+    user.active = False
+    user.fs_uniquifier = uuid4().hex
+
+
+def reinstate(user_id: int) -> None:
+    user = get_user(user_id)
+    if user.deleted_at:
+        raise Refusal("deleted", "A deleted account cannot be brought back.", 409)
+    user.active = True
+
+
+def notify(
+    user_id: int, template: str, *, once_key: str, urgent: bool = False, **context: object
+) -> None:
     """Queue `mail/<template>.txt` for a user, once. The caller commits."""
     if recipient := get_user(user_id).email:
         subject, body = mail.render(template, **context)
-        mail.queue(recipient, subject, body, user_id=user_id, once_key=once_key)
+        mail.queue(recipient, subject, body, user_id=user_id, once_key=once_key, urgent=urgent)
 
 
 def export(user_id: int) -> dict[str, object]:
@@ -75,3 +94,5 @@ def erase(user_id: int) -> None:
     user.deleted_at = clock.now()
     tokens.revoke_all_api_tokens(user_id)
     mail.erase(user_id)
+    # Restoring a backup would bring them back, and this says whom to erase again.
+    log.info("User %d was erased", user_id)

@@ -28,7 +28,13 @@ log = logging.getLogger(__name__)
 
 
 def queue(
-    recipient: str, subject: str, body: str, *, user_id: int | None, once_key: str | None = None
+    recipient: str,
+    subject: str,
+    body: str,
+    *,
+    user_id: int | None,
+    once_key: str | None = None,
+    urgent: bool = False,
 ) -> None:
     """Put a message in the outbox, unless one with this `once_key` has been. The caller commits."""
     statement = insert(Mail).values(
@@ -37,6 +43,7 @@ def queue(
         body=body,
         user_id=user_id,
         once_key=once_key,
+        urgent=urgent,
         due_at=clock.now(),
     )
     db.session.execute(statement.on_conflict_do_nothing())
@@ -63,15 +70,17 @@ def send_due() -> Counter[str]:
     if not settings().smtp_url:
         return outcomes
     with _connect() as server:
-        while outcomes.total() < CHUNK and not is_paused(JOB) and (mail := _claim()):
+        while outcomes.total() < CHUNK and not is_paused(JOB):
+            if not (mail := _claim(urgent=True) or _claim(urgent=False)):
+                break
             outcomes[_send(server, mail)] += 1
     return outcomes
 
 
-def _claim() -> Mail | None:
+def _claim(*, urgent: bool) -> Mail | None:
     """Take one message by postponing it, which is also its retry if we fail or die."""
     now = clock.now()
-    due = Mail.due_at <= now
+    due = (Mail.urgent == urgent) & (Mail.due_at <= now)
     first = select(Mail.id).where(due).order_by(Mail.due_at).limit(1)
     claim = (
         update(Mail)

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import JSON, ForeignKey, Text
+from sqlalchemy import JSON, ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core import clock
@@ -11,6 +11,7 @@ class Mail(Model):
     """An e-mail in the outbox. It is written in the transaction that gives cause for it."""
 
     __tablename__ = "mail"
+    __table_args__ = (Index(None, "urgent", "due_at"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     once_key: Mapped[str | None] = mapped_column(unique=True)
@@ -20,6 +21,8 @@ class Mail(Model):
     body: Mapped[str] = mapped_column(Text)
     created_at: Mapped[datetime] = mapped_column(default=clock.now)
     due_at: Mapped[datetime | None] = mapped_column(index=True)
+    # Someone is waiting for it, so it goes ahead of a month's announcements.
+    urgent: Mapped[bool] = mapped_column(default=False)
     attempts: Mapped[int] = mapped_column(default=0)
     sent_at: Mapped[datetime | None]
 

@@ -37,6 +37,7 @@ class Settings(BaseSettings):
     )
     stripe_secret_key: str = Field("", alias="STRIPE_SECRET_KEY")
     stripe_webhook_secret: str = Field("", alias="STRIPE_WEBHOOK_SECRET")
+    metrics_token: str = ""
 
     # Serving
     ratelimit_enabled: bool = Field(True, alias="RATELIMIT_ENABLED")
@@ -45,6 +46,8 @@ class Settings(BaseSettings):
     stripe_api_base: str = "https://api.stripe.com"
     stripe_requests_per_second: PositiveInt = 20
     lease_seconds: PositiveInt = 300
+    overdue_minutes: PositiveInt = 30
+    console_hours: PositiveInt = 8
 
     # Reading labels
     ocr_engine: Literal["pp-ocr", "tesseract"] | None = None
