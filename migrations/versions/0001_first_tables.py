@@ -47,6 +47,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_job_records")),
     )
     op.create_table(
+        "left_out_earnings",
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("period", sa.String(), nullable=False),
+        sa.Column("revision_id", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "user_id", "period", "revision_id", name=op.f("pk_left_out_earnings")
+        ),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "products",
         sa.Column("barcode", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -398,7 +408,6 @@ def upgrade() -> None:
         sa.Column("barcode", sa.String(), nullable=False),
         sa.Column("period", sa.String(), nullable=False),
         sa.Column("earned_at", sa.DateTime(), nullable=False),
-        sa.Column("left_out", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["revision_id"], ["revisions.id"], name=op.f("fk_earnings_revision_id")
         ),
@@ -408,16 +417,7 @@ def upgrade() -> None:
     with op.batch_alter_table("earnings", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_earnings_barcode"), ["barcode"], unique=False)
         batch_op.create_index(
-            "ix_earnings_left_out",
-            ["user_id"],
-            unique=False,
-            sqlite_where=sa.text("left_out = 1"),
-            postgresql_where=sa.text("left_out"),
-        )
-        batch_op.create_index(
-            batch_op.f("ix_earnings_period_user_id_left_out"),
-            ["period", "user_id", "left_out"],
-            unique=False,
+            batch_op.f("ix_earnings_period_user_id"), ["period", "user_id"], unique=False
         )
         batch_op.create_index(
             batch_op.f("ix_earnings_user_id_period_earned_at"),
