@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Row, Select, String, cast, func, literal, select, union_all
 
 from app.accounts.models import User
-from app.contributions.models import ContributionReward, Earning, Settlement
+from app.contributions.models import ContributionReward, Earning, Settlement, is_left_out
 from app.contributions.rewards import ORIGIN_PREFIX
 from app.core.database import db
 from app.rewards.models import LedgerEntry
@@ -42,7 +42,7 @@ def _counts_that_differ() -> list[Row[int, str, int, int]]:
         .join(User)
         .where(reward.period.in_(finished), User.deleted_at.is_(None)),
         select(Earning.user_id, Earning.period, func.count())
-        .where(Earning.period.in_(finished), Earning.user_id.is_not(None), ~Earning.left_out)
+        .where(Earning.period.in_(finished), Earning.user_id.is_not(None), ~is_left_out())
         .group_by(Earning.period, Earning.user_id),
     )
 

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import CheckConstraint, ColumnElement, ForeignKey, Index, exists, text
+from sqlalchemy import CheckConstraint, ColumnElement, ForeignKey, Index, exists
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.catalog.models import Revision
@@ -35,19 +35,12 @@ class Contribution(Model):
 
 
 class Earning(Model):
-    """A product that counts towards its contributor's month, unless it is `left_out`."""
+    """A product that counts towards its contributor's month, unless it is `LeftOut`."""
 
     __tablename__ = "earnings"
     __table_args__ = (
-        # All that the earn pass reads, in the order that it reads it.
-        Index(None, "period", "user_id", "left_out"),
+        Index(None, "period", "user_id"),
         Index(None, "user_id", "period", "earned_at"),
-        Index(
-            "ix_earnings_left_out",
-            "user_id",
-            sqlite_where=text("left_out = 1"),
-            postgresql_where=text("left_out"),
-        ),
     )
 
     revision_id: Mapped[int] = mapped_column(
@@ -58,9 +51,21 @@ class Earning(Model):
     barcode: Mapped[str] = mapped_column(index=True)
     period: Mapped[str]
     earned_at: Mapped[datetime]
-    # The earn pass found its revision not servable, or its user unable to earn. Only these
-    # exceptions are written, so settling a month does not rewrite every product in it.
-    left_out: Mapped[bool] = mapped_column(default=False)
+
+
+class LeftOut(Model):
+    """An earning whose revision was not servable, or whose user could not earn, at settlement.
+
+    Only these exceptions are written, so settling a month does not rewrite every product in it.
+    The row goes if the product comes to count.
+    """
+
+    __tablename__ = "left_out_earnings"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    user_id: Mapped[int] = mapped_column(primary_key=True)
+    period: Mapped[str] = mapped_column(primary_key=True)
+    revision_id: Mapped[int] = mapped_column(primary_key=True)
 
 
 class LabelKey(Model):
@@ -107,5 +112,13 @@ def in_settled_month() -> ColumnElement[bool]:
     )
 
 
+def is_left_out() -> ColumnElement[bool]:
+    return exists().where(
+        LeftOut.user_id == Earning.user_id,
+        LeftOut.period == Earning.period,
+        LeftOut.revision_id == Earning.revision_id,
+    )
+
+
 def was_paid() -> ColumnElement[bool]:
-    return Earning.user_id.is_(None) | (~Earning.left_out & in_settled_month())
+    return Earning.user_id.is_(None) | (in_settled_month() & ~is_left_out())

@@ -1,7 +1,7 @@
 from sqlalchemy import delete, select, update
 
 from app.billing.currency import currency_of
-from app.contributions.models import Contribution, Earning, LabelKey, was_paid
+from app.contributions.models import Contribution, Earning, LabelKey, LeftOut, was_paid
 from app.contributions.months import months, points
 from app.contributions.rewards import lock_rewards
 from app.core.database import db, lock
@@ -29,7 +29,7 @@ def erase(user_id: int) -> None:
     """
     lock("user", user_id)
     lock_rewards()
-    db.session.execute(delete(Contribution).where(Contribution.user_id == user_id))
-    db.session.execute(delete(LabelKey).where(LabelKey.user_id == user_id))
     db.session.execute(delete(Earning).where(Earning.user_id == user_id, ~was_paid()))
     db.session.execute(update(Earning).where(Earning.user_id == user_id).values(user_id=None))
+    for model in (Contribution, LabelKey, LeftOut):
+        db.session.execute(delete(model).where(model.user_id == user_id))

@@ -1,18 +1,25 @@
 """The earn pass: turns each finished month's products into rewards.
 
 A month settles in two steps, and either can be run again or by two workers at once. The products
-that do not count are marked `left_out`. Then the rest are counted by the database, a range of
+that do not count are recorded as `LeftOut`. Then the rest are counted by the database, a range of
 users at a time, and each range's rewards are committed together with their ledger entries.
 """
 
 from collections import Counter
 
-from sqlalchemy import case, func, literal, select, update
+from sqlalchemy import Select, case, func, literal, select
 
 from app.accounts.models import User
 from app.catalog.models import Revision
 from app.contributions import top_ups
-from app.contributions.models import ContributionReward, Earning, Settlement, in_settled_month
+from app.contributions.models import (
+    ContributionReward,
+    Earning,
+    LeftOut,
+    Settlement,
+    in_settled_month,
+    is_left_out,
+)
 from app.contributions.periods import following, settles_at
 from app.contributions.rewards import CAN_EARN, lock_rewards, origin_in_sql
 from app.core import clock
@@ -69,16 +76,14 @@ def _settle(period: str) -> int:
 
 def _leave_out_what_does_not_count(period: str) -> None:
     lock_rewards()
+    earnings = select(Earning.user_id, Earning.period, Earning.revision_id)
     for excluded in (
         Earning.revision_id.in_(select(Revision.id).where(~Revision.servable)),
         Earning.user_id.in_(select(User.id).where(~CAN_EARN)),
     ):
-        db.session.execute(
-            update(Earning)
-            .where(Earning.period == period, excluded, ~in_settled_month())
-            .values(left_out=True)
-            .execution_options(synchronize_session=False)
-        )
+        exceptions = earnings.where(Earning.period == period, excluded, ~in_settled_month())
+        statement = insert(LeftOut).from_select(["user_id", "period", "revision_id"], exceptions)
+        db.session.execute(statement.on_conflict_do_nothing())
     db.session.commit()
 
 
@@ -92,19 +97,8 @@ def _first_contributor(period: str, from_user: int) -> int | None:
 
 def _reward_users(period: str, first: int, last: int) -> int:
     lock_rewards()
-    uncapped = func.count() * settings().percent_per_product
-    tallies = (
-        select(
-            Earning.user_id,
-            literal(period),
-            func.count(),
-            case((uncapped > 100, 100), else_=uncapped),
-        )
-        .where(Earning.period == period, Earning.user_id.between(first, last), ~Earning.left_out)
-        .group_by(Earning.user_id)
-    )
     rewards = insert(ContributionReward).from_select(
-        ["user_id", "period", "new_products", "percent"], tallies
+        ["user_id", "period", "new_products", "percent"], _tallies(period, first, last)
     )
     inserted = db.session.connection().execute(
         rewards.on_conflict_do_nothing(), execution_options={"preserve_rowcount": True}
@@ -122,12 +116,31 @@ def _reward_users(period: str, first: int, last: int) -> int:
     return inserted.rowcount
 
 
+def _tallies(period: str, first: int, last: int) -> Select[int | None, str, int, int]:
+    """Each user's earnings less their exceptions: two counts of an index, with no row joined."""
+    earned, left_out = (
+        select(table.user_id, func.count().label("products"))
+        .where(table.period == period, table.user_id.between(first, last))
+        .group_by(table.user_id)
+        .subquery()
+        for table in (Earning, LeftOut)
+    )
+    products = earned.c.products - func.coalesce(left_out.c.products, 0)
+    uncapped = products * settings().percent_per_product
+    percent = case((uncapped > 100, 100), else_=uncapped)
+    return (
+        select(earned.c.user_id, literal(period), products, percent)
+        .outerjoin_from(earned, left_out, left_out.c.user_id == earned.c.user_id)
+        .where(products > 0)
+    )
+
+
 def _count_unsettled(period: str) -> int:
     contributors = (
         select(func.count(Earning.user_id.distinct()))
         .join(Revision, Revision.id == Earning.revision_id)
         .join(User, User.id == Earning.user_id)
         .where(Earning.period == period, Revision.servable, CAN_EARN)
-        .where(~Earning.left_out, ~in_settled_month())
+        .where(~is_left_out(), ~in_settled_month())
     )
     return db.session.execute(contributors).scalar_one()

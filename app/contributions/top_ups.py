@@ -3,13 +3,13 @@
 That happens when reports are dismissed, and when a user confirms their address or is reinstated.
 """
 
-from sqlalchemy import Select, func, select, update
+from sqlalchemy import Select, delete, func, select
 
 from app.accounts.models import User
 from app.catalog.models import Revision
 from app.contributions.announcements import announce
 from app.contributions.earning import percent_for
-from app.contributions.models import ContributionReward, Earning
+from app.contributions.models import ContributionReward, Earning, LeftOut, is_left_out
 from app.contributions.rewards import CAN_EARN, lock_rewards, origin, top_up_origin
 from app.core.database import db
 from app.rewards import ledger
@@ -17,23 +17,22 @@ from app.rewards import ledger
 
 def owed() -> list[tuple[int, str]]:
     """Each user and month with something to top up."""
-    months = _now_counting().with_only_columns(User.id, Earning.period).distinct()
+    months = _now_counting().with_only_columns(LeftOut.user_id, LeftOut.period).distinct()
     return sorted((user_id, period) for user_id, period in db.session.execute(months))
 
 
 def top_up(user_id: int, period: str) -> bool:
     """Add what now counts to a month, within its cap. The caller commits."""
     lock_rewards()
-    in_month = (Earning.user_id == user_id, Earning.period == period)
+    in_month = (LeftOut.user_id == user_id, LeftOut.period == period)
     revision_ids = db.session.scalars(_now_counting().where(*in_month)).all()
     if not revision_ids:
         return False
-    db.session.execute(
-        update(Earning).where(Earning.revision_id.in_(revision_ids)).values(left_out=False)
+    db.session.execute(delete(LeftOut).where(*in_month, LeftOut.revision_id.in_(revision_ids)))
+    counting = select(func.count()).where(
+        Earning.user_id == user_id, Earning.period == period, ~is_left_out()
     )
-    count = db.session.execute(
-        select(func.count()).where(*in_month, ~Earning.left_out)
-    ).scalar_one()
+    count = db.session.execute(counting).scalar_one()
 
     reward = db.session.get(ContributionReward, (user_id, period))
     if reward is None:
@@ -60,8 +59,8 @@ def top_up_revision(revision_id: int) -> None:
 
 def _now_counting() -> Select[int]:
     return (
-        select(Earning.revision_id)
-        .join(Revision, Revision.id == Earning.revision_id)
-        .join(User, User.id == Earning.user_id)
-        .where(Earning.left_out, Revision.servable, CAN_EARN)
+        select(LeftOut.revision_id)
+        .join(User, User.id == LeftOut.user_id)
+        .join(Revision, Revision.id == LeftOut.revision_id)
+        .where(CAN_EARN, Revision.servable)
     )

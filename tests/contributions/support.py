@@ -1,11 +1,15 @@
 """Contributing without a camera: these issue a real receipt for a read that the test makes up."""
 
+import io
 import random
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from threading import Barrier
 
+import numpy as np
+import zxingcpp
 from flask import current_app
+from PIL import Image
 from sqlalchemy import select
 
 from app.accounts.caller import Caller
@@ -98,3 +102,12 @@ def at_once(*actions):
 
     with ThreadPoolExecutor(len(actions)) as pool:
         return list(pool.map(run, actions))
+
+
+def barcode_photo(digits, symbology=zxingcpp.BarcodeFormat.EAN13):
+    """A JPEG of a barcode on a white card, the size of a camera's frame."""
+    bars = zxingcpp.create_barcode(digits, symbology).to_image(scale=4)
+    card, file = Image.new("RGB", (640, 480), "white"), io.BytesIO()
+    card.paste(Image.fromarray(np.asarray(bars)), (90, 120))
+    card.save(file, "JPEG", quality=90)
+    return file.getvalue()
