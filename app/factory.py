@@ -8,6 +8,7 @@ from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from app.accounts.security import init_security
+from app.core import clock
 from app.core.database import init_database
 from app.core.error_pages import init_error_pages
 from app.core.errors import Refusal
@@ -57,6 +58,7 @@ def create_app(
     app.config.update(config)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(settings=settings(), absolute_url=absolute_url)
+    app.jinja_env.filters["day"] = clock.day
 
     init_database(app, database_url)
     init_throttle(app, redis_url)

@@ -8,7 +8,7 @@ from stripe.params.checkout import SessionCreateParams
 from app.accounts.users import get_user
 from app.billing import setup, upkeep
 from app.billing.claims import Claim
-from app.billing.client import Json, client, every, plain
+from app.billing.client import Json, client, listed, plain
 from app.billing.models import Customer
 from app.billing.shapes import STAMP
 from app.core import facts
@@ -31,7 +31,7 @@ def ensure_customer(claim: Claim) -> None:
     claim.commit()
     email = get_user(claim.user_id).email or ""
     # An earlier try may have worked without our hearing of it.
-    namesakes = every(client().v1.customers.list({"email": email}))
+    namesakes = listed("customers", email=email)
     found = next((c for c in namesakes if c["metadata"].get(OWNER) == owner), None) or plain(
         client().v1.customers.create({"email": email, "metadata": {OWNER: owner}})
     )
@@ -74,8 +74,7 @@ def expire(session_id: str) -> None:
 
 
 def expire_open(claim: Claim) -> None:
-    page = client().v1.checkout.sessions.list({"customer": claim.stripe_id, "status": "open"})
-    for session in list(every(page)):
+    for session in list(listed("checkout/sessions", customer=claim.stripe_id, status="open")):
         expire(session["id"])
 
 

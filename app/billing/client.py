@@ -48,9 +48,18 @@ def plain(reply: stripe.StripeObject) -> Json:
     return reply.to_dict(for_json=True)
 
 
-def every(page: stripe.ListObject[Any]) -> Iterator[Json]:
-    """All of a list, through every page."""
-    return map(plain, page.auto_paging_iter())
+def listed(resource: str, **params: object) -> Iterator[Json]:
+    """All of a list such as "invoices", through every page.
+
+    The SDK's `list` methods spend longer building their objects than the rest of a visit takes,
+    and we would only turn those back into plain values.
+    """
+    while True:
+        page: Any = client().raw_request("get", f"/v1/{resource}", limit=100, **params).data
+        yield from page["data"]
+        if not page["has_more"]:
+            return
+        params["starting_after"] = page["data"][-1]["id"]
 
 
 def id_of(field: str | Json | None) -> str | None:

@@ -12,7 +12,7 @@ from flask import current_app
 from sqlalchemy import ColumnElement, delete, select
 
 from app.billing.claims import mark_due
-from app.billing.client import Json, client, every, id_of
+from app.billing.client import Json, id_of, listed
 from app.billing.models import Customer, Payment, StripeEvent
 from app.core import clock, facts
 from app.core.database import db, insert
@@ -79,10 +79,7 @@ def sweep() -> Counter[str]:
         since = started - STRIPE_KEEPS_EVENTS
         mark_due(Customer.stripe_id.is_not(None), invoices_changed=True)
         db.session.commit()
-    page = client().v1.events.list(
-        {"types": list(EVENT_TYPES), "created": {"gte": int(since.timestamp())}, "limit": 100}
-    )
-    for event in every(page):
+    for event in listed("events", types=EVENT_TYPES, created={"gte": int(since.timestamp())}):
         outcomes["missed" if _store(event) else "already received"] += 1
     facts.write(SWEPT_UNTIL, str(started.timestamp()))
     db.session.execute(

@@ -6,7 +6,7 @@ import stripe
 
 from app.billing import payments, plan, shapes
 from app.billing.claims import Claim
-from app.billing.client import Json, client, every, plain
+from app.billing.client import Json, client, listed, plain
 from app.billing.models import Invoice, Subscription
 from app.core.database import db
 
@@ -22,10 +22,7 @@ def refresh(claim: Claim, *, with_invoices: bool = False) -> bool:
     customer = claim.customer
     with_invoices |= customer.invoice_changes != customer.invoice_changes_read
     expand = [f"data.{path}" for path in SUBSCRIPTION_EXPANSIONS]
-    page = client().v1.subscriptions.list(
-        {"customer": claim.stripe_id, "status": "all", "limit": 100, "expand": expand}
-    )
-    found = list(every(page))
+    found = list(listed("subscriptions", customer=claim.stripe_id, status="all", expand=expand))
     store_subscriptions(claim, found)
 
     known = {invoice.stripe_id: invoice.status for invoice in plan.invoices(claim.user_id)}
@@ -47,10 +44,8 @@ def store_subscriptions(claim: Claim, subscriptions: list[Json]) -> None:
 
 def refresh_invoices(claim: Claim) -> None:
     changes = claim.customer.invoice_changes
-    page = client().v1.invoices.list(
-        {"customer": claim.stripe_id, "limit": 100, "expand": ["data.discounts", "data.payments"]}
-    )
-    found = list(every(page))[::-1]
+    expand = ["data.discounts", "data.payments"]
+    found = list(listed("invoices", customer=claim.stripe_id, expand=expand))[::-1]
     charges = payments.read_charges(claim.stripe_id, found)
 
     rows = {invoice.stripe_id: invoice for invoice in plan.invoices(claim.user_id)}

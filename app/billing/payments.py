@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import select
 
-from app.billing.client import Json, client, every, id_of
+from app.billing.client import Json, id_of, listed
 from app.billing.models import Customer, Payment
 from app.core import clock, facts
 from app.core.database import db
@@ -15,7 +15,7 @@ def read_charges(customer_id: str, invoices: list[Json]) -> dict[str, Json]:
     """The customer's successful charges, under either id by which an invoice may name one."""
     if not any(invoice["amount_paid"] for invoice in invoices):
         return {}
-    charges = every(client().v1.charges.list({"customer": customer_id, "limit": 100}))
+    charges = listed("charges", customer=customer_id)
     return {
         name: charge
         for charge in charges
@@ -54,7 +54,7 @@ def current_method_hashes(user_id: int) -> set[str]:
     customer_id = db.session.scalar(select(Customer.stripe_id).where(Customer.user_id == user_id))
     if customer_id is None:
         return set()
-    methods = list(every(client().v1.customers.payment_methods.list(customer_id, {"limit": 100})))
+    methods = list(listed(f"customers/{customer_id}/payment_methods"))
     return set(filter(None, map(method_hash, methods)))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import stripe
 
-from app.billing.client import Json, client, every, plain
+from app.billing.client import Json, client, listed, plain
 from app.billing.inbox import EVENT_TYPES
 from app.core.errors import Refusal
 from app.core.settings import settings
@@ -99,10 +99,10 @@ def _price() -> Step:
 
 
 def _find_price() -> Json | None:
-    page = client().v1.prices.list(
-        {"lookup_keys": [PRICE_KEY], "active": True, "expand": ["data.currency_options"]}
+    prices = listed(
+        "prices", lookup_keys=[PRICE_KEY], active=True, expand=["data.currency_options"]
     )
-    return next(every(page), None)
+    return next(prices, None)
 
 
 def _is_as_authored(price: Json) -> bool:
@@ -126,14 +126,14 @@ def _portal() -> Step:
 
 
 def _find_portal() -> Json | None:
-    portals = every(client().v1.billing_portal.configurations.list({"active": True}))
+    portals = listed("billing_portal/configurations", active=True)
     return next((portal for portal in portals if _holds(portal["metadata"], PORTAL_MARK)), None)
 
 
 def _endpoint(url: str) -> Step:
     endpoints = client().v1.webhook_endpoints
     events: Any = list(EVENT_TYPES)
-    found = next((e for e in every(endpoints.list({"limit": 100})) if e["url"] == url), None)
+    found = next((e for e in listed("webhook_endpoints") if e["url"] == url), None)
     if found is None:
         version: Any = stripe.api_version
         made = plain(

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from app.billing import coupons, shapes
-from app.billing.client import client, every, id_of
+from app.billing.client import id_of, listed
 from app.billing.models import Discount
 
 
@@ -22,15 +21,13 @@ class Line:
 
 def reward_lines(customer_id: str | None = None) -> Iterator[Line]:
     """For one customer or for all. A discount that no longer names its coupon is included."""
-    params: Any = {"limit": 100, "expand": ["data.discounts"]}
-    if customer_id:
-        params["customer"] = customer_id
-    for subscription in every(client().v1.subscriptions.list(params)):
+    expand = ["data.discounts"]
+    for subscription in listed("subscriptions", customer=customer_id, expand=expand):
         for found in subscription["discounts"]:
             discount = shapes.discount_columns(found, 0)
             if _may_be_ours(discount):
                 yield Line(subscription["customer"], subscription["id"], None, "waiting", discount)
-    for invoice in every(client().v1.invoices.list(params)):
+    for invoice in listed("invoices", customer=customer_id, expand=expand):
         columns = shapes.invoice_columns(invoice)
         for discount in filter(_may_be_ours, columns["discounts"]):
             yield Line(

@@ -13,3 +13,8 @@ def now() -> datetime:
 
 def at(timestamp: float) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC)
+
+
+def day(moment: datetime) -> str:
+    """A date as pages and e-mails write it: 8 April 2027."""
+    return f"{moment.day} {moment:%B %Y}"

@@ -4,7 +4,7 @@ import click
 from flask import current_app
 
 from app.billing import setup
-from app.billing.client import client, every, stripe_errors_refused
+from app.billing.client import client, listed, stripe_errors_refused
 from app.core import facts
 from app.core.database import db
 from app.core.errors import Refusal
@@ -41,10 +41,9 @@ def run(port: int, empty: bool, as_json: bool) -> None:
 
 
 def _set_up_sandbox(webhook_url: str) -> None:
-    endpoints = client().v1.webhook_endpoints
-    for endpoint in list(every(endpoints.list())):
+    for endpoint in list(listed("webhook_endpoints")):
         if endpoint["url"] != webhook_url:
-            endpoints.delete(endpoint["id"])
+            client().v1.webhook_endpoints.delete(endpoint["id"])
     for step in setup.set_up(webhook_url):
         if step.secret:
             facts.write(factory.WEBHOOK_SECRET, step.secret)
