@@ -46,13 +46,15 @@ def _lines(file: BufferedReader) -> Iterator[bytes]:
 def _records(lines: Iterator[bytes]) -> Iterator[Fields]:
     for line in islice(lines, LINES_ABOVE_HEADER):
         line = line.removeprefix(BOM_UTF8).strip(b"\r\n")
-        if line.lstrip().startswith(b"{"):
-            return _json_lines(chain([line], lines))
         if b"\r" in line:
             raise Refusal("not_an_export", "Lines end in CR alone. Save the file with LF or CRLF.")
+        if line.lstrip().startswith(b"{"):
+            return _json_lines(chain([line], lines))
+        if line.strip() == b"[":
+            raise Refusal("not_an_export", "That is a JSON array. Give one product on each line.")
         header = line.decode(errors="replace")
         for separator in "\t,;|":
-            names = [name.strip(' "').lower() for name in header.split(separator)]
+            names = [name.strip(' "').lower().replace(" ", "_") for name in header.split(separator)]
             if "code" not in names or not any(map(_is_ingredients, names)):
                 continue
             # The full export never quotes. The website's does, and so does a spreadsheet.

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Table, text
 
 NAME = "product_search"
+# FTS5 keeps an index of prefixes up to this long.
+INDEXED_LETTERS = 4
+MAX_COMPLETIONS = 50
 
 _VECTOR = "array_to_tsvector(string_to_array(words, ' '))"
 # A canonical barcode read as a number is unique, and unlike a rowid it survives a VACUUM.
@@ -17,7 +20,8 @@ _REMOVE = (
 _SCHEMA = {
     "sqlite": (
         f"CREATE VIRTUAL TABLE {NAME} USING fts5"
-        "(words, content='', tokenize=ascii, prefix='1 2 3', detail=none, columnsize=0)",
+        "(words, content='', tokenize=ascii, prefix='1 2 3 4', detail=none, columnsize=0)",
+        f"CREATE VIRTUAL TABLE {NAME}_terms USING fts5vocab({NAME}, instance)",
         f"CREATE TRIGGER {NAME}_insert AFTER INSERT ON products BEGIN {_ADD} END",
         f"CREATE TRIGGER {NAME}_update AFTER UPDATE OF words ON products"
         f" BEGIN {_REMOVE} {_ADD} END",
@@ -33,6 +37,13 @@ _SQLITE_MATCHES = text(
     f"SELECT barcode, name, brand, products.words FROM {NAME} CROSS JOIN products ON barcode ="
     f" printf(CASE WHEN {NAME}.rowid < 100000000 THEN '%08d' ELSE '%013d' END, {NAME}.rowid)"
     f" WHERE {NAME} MATCH :query AND {_SERVABLE} LIMIT :limit"
+)
+# Hops from one indexed word to the next. "!" sorts before every letter and digit.
+_SQLITE_COMPLETIONS = text(
+    "WITH RECURSIVE hop(after, term) AS (SELECT :start, NULL UNION ALL SELECT NULL,"
+    f" (SELECT term FROM {NAME}_terms WHERE term >= coalesce(after, hop.term || '!') LIMIT 1)"
+    " FROM hop WHERE after IS NOT NULL OR term GLOB :start || '*' LIMIT :limit + 1)"
+    " SELECT term FROM hop WHERE term GLOB :start || '*'"
 )
 _POSTGRES_MATCHES = text(
     "SELECT barcode, name, brand, words FROM products"
@@ -56,6 +67,12 @@ def create(_products: Table, connection: Connection, **_: object) -> None:
         connection.exec_driver_sql(statement)
 
 
+def drop(_products: Table, connection: Connection, **_: object) -> None:
+    """FTS5's tables do not go with `products`, as its triggers and PostgreSQL's index do."""
+    for table in (f"{NAME}_terms", NAME):
+        connection.exec_driver_sql(f"DROP TABLE IF EXISTS {table}")
+
+
 def is_part_of_index(name: str | None) -> bool:
     """True for the tables and indexes that no model declares, which Alembic should ignore."""
     return name is not None and name.startswith(NAME)
@@ -69,7 +86,8 @@ def matches(
     The words come from `names.words_of`, so they hold no quote and no operator.
     """
     if connection.dialect.name == "sqlite":
-        query = " ".join([f'"{word}"' for word in whole] + [f'"{word}"*' for word in begun])
+        starts = [_starting_with(connection, word) for word in begun]
+        query = " AND ".join([f'"{word}"' for word in whole] + starts)
         rows = connection.execute(_SQLITE_MATCHES, {"query": query, "limit": limit}).all()
     else:
         query = " & ".join([f"'{word}'" for word in whole] + [f"'{word}':*" for word in begun])
@@ -77,3 +95,12 @@ def matches(
         rows = connection.execute(_POSTGRES_MATCHES, {"query": query, "limit": limit}).all()
         connection.execute(_USE_THE_INDEX, {"on": None})
     return list(map(Match._make, rows))
+
+
+def _starting_with(connection: Connection, start: str) -> str:
+    """FTS5 loads every match of a long prefix before it gives one. Whole words it reads lazily."""
+    if len(start) > INDEXED_LETTERS:
+        found = connection.scalars(_SQLITE_COMPLETIONS, {"start": start, "limit": MAX_COMPLETIONS})
+        if 0 < len(words := [f'"{word}"' for word in found]) < MAX_COMPLETIONS:
+            return f"({' OR '.join(words)})"
+    return f'"{start}"*'

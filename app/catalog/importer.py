@@ -16,7 +16,9 @@ from app.catalog.export_rows import Row, Skip
 from app.catalog.models import Product, Revision, Source
 from app.core.database import db, insert, is_postgres, lock
 
-BATCH_ROWS = 5000
+BATCH_ROWS = 10_000
+# Enough for the barcode indexes of a million products, which unsorted rows touch all over.
+SQLITE_CACHE_KB = 48_000
 
 _incoming = Table(
     "incoming", MetaData(), *(Column(name, Text) for name in Row._fields), prefixes=["TEMPORARY"]
@@ -67,6 +69,7 @@ def _stage(rows: list[Row]) -> None:
                 copy.write_row(row)
         connection.exec_driver_sql("ANALYZE incoming (barcode)")
     else:
+        connection.exec_driver_sql(f"PRAGMA cache_size = -{SQLITE_CACHE_KB}")
         marks = ", ".join("?" * len(Row._fields))
         connection.exec_driver_sql(f"INSERT INTO incoming VALUES ({marks})", rows)
 

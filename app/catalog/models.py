@@ -92,6 +92,7 @@ class Product(Model):
 
 
 event.listen(Product.__table__, "after_create", fulltext.create)
+event.listen(Product.__table__, "after_drop", fulltext.drop)
 
 
 class Authored:

@@ -20,7 +20,10 @@ def upgrade() -> None:
     add = f"{fill} VALUES (CAST(new.barcode AS INTEGER), new.words);"
     op.execute(
         "CREATE VIRTUAL TABLE product_search USING fts5"
-        "(words, content='', tokenize=ascii, prefix='1 2 3', detail=none, columnsize=0)"
+        "(words, content='', tokenize=ascii, prefix='1 2 3 4', detail=none, columnsize=0)"
+    )
+    op.execute(
+        "CREATE VIRTUAL TABLE product_search_terms USING fts5vocab(product_search, instance)"
     )
     op.execute(f"{fill} SELECT CAST(barcode AS INTEGER), words FROM products ORDER BY 1")
     op.execute(f"CREATE TRIGGER product_search_insert AFTER INSERT ON products BEGIN {add} END")
@@ -37,4 +40,5 @@ def downgrade() -> None:
         return
     op.execute("DROP TRIGGER product_search_insert")
     op.execute("DROP TRIGGER product_search_update")
+    op.execute("DROP TABLE product_search_terms")
     op.execute("DROP TABLE product_search")

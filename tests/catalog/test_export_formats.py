@@ -51,7 +51,7 @@ def test_each_format_gives_the_same_row_however_it_was_saved(export):
 
 @pytest.mark.parametrize("separator", ",;|")
 def test_a_spreadsheet_s_separator_and_capitals_are_understood(separator):
-    export = f'Ingredients_Text{separator} Code\n"rice, salt; oil"{separator}36000291452.0\n'
+    export = f'Ingredients Text{separator} Code\n"rice, salt; oil"{separator}36000291452.0\n'
     [row] = rows(export + separator + "\n")
     assert (row.barcode, row.text, row.name) == ("0036000291452", "rice, salt; oil", "")
 
@@ -100,11 +100,12 @@ def test_so_is_a_bad_line_of_json(line, reason):
         (b"name,price\ntea,2\n", "code and ingredients_text"),
         ((HEADER + LINE).encode("utf-16"), "UTF-8"),
         ((HEADER + LINE).replace("\n", "\r").encode(), "CR alone"),
+        (b'[\n{"code": "1"},\n', "JSON array"),
         (b"code,ingredients_text,code\n", "two columns called code"),
         (gzip.compress((HEADER + LINE).encode())[:-20], "cut short"),
         (gzip.compress(b"x" * (export_formats.MAX_LINE_BYTES + 1)), "over 8 MB"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(content, cause):
     with pytest.raises(Refusal, match=cause):

@@ -75,6 +75,14 @@ def test_a_whole_word_is_found_behind_any_number_of_longer_ones(app):
     assert len(fulltext.matches(db.session.connection(), [], ["tea"], CANDIDATES)) == CANDIDATES
 
 
+def test_a_long_prefix_finds_every_word_that_it_begins_however_many_there_are(app):
+    many = fulltext.MAX_COMPLETIONS + 5
+    stock([(f"choco{n:02}", "") for n in range(many)] + [("choco", ""), ("chocp", "")])
+    assert len(search("choco", CANDIDATES)) == many + 1
+    assert len(search("choco1", CANDIDATES)) == 10
+    assert search("choco9") == []
+
+
 def test_similar_products_share_a_name_and_not_just_a_brand(app):
     stock(SHELF)
     assert places(similar(barcode(0))) == [3, 4, 2]
