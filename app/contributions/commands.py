@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
-from app.contributions.reader import read_photo
+from app.contributions.reader import models_folder, read_photo
 from app.core.errors import Refusal
 from app.core.output import emit, json_option
+from app.core.settings import settings
+from app.labels.models import NAMES, fetch_models, has_models
 from app.labels.read import MAX_BYTES, Read
 
 
@@ -27,6 +29,23 @@ def read_label(photos: tuple[str, ...], as_json: bool) -> None:
             emit(as_json, _record(file, read), _report(file, read))
     if failed == len(photos):
         raise Refusal("nothing_read", "No label could be read.")
+
+
+@click.command()
+@json_option
+def models(as_json: bool) -> None:
+    """Fetch the label reader's models. Without them Tesseract reads, so this never fails."""
+    folder, problem = models_folder(), None
+    if not has_models(folder):
+        try:
+            if settings().ocr_models:
+                raise Refusal("no_models", f"{folder} must hold {', '.join(NAMES)}")
+            fetch_models(folder)
+        except Refusal as refusal:
+            problem = refusal.message
+    ready = f"The PP-OCR models are in {folder}."
+    text = f"Tesseract will read labels, less well than PP-OCR: {problem}." if problem else ready
+    emit(as_json, {"ready": not problem, "folder": folder, "problem": problem}, text)
 
 
 def _contents(file: str) -> bytes:

@@ -1,25 +1,39 @@
 """The label reader as this installation has it: its engine, its vocabulary and its few slots.
 
-The image libraries take a while to load, so they are imported by the first read.
+The image libraries and the vocabulary take a while to load, so the first read imports them.
 """
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from threading import BoundedSemaphore
+from pathlib import Path
+from threading import BoundedSemaphore, Lock
+from typing import TYPE_CHECKING
 
 from app.core.errors import Refusal
 from app.core.settings import settings
+from app.labels.models import has_models
 from app.labels.read import Read
+
+if TYPE_CHECKING:
+    from app.labels.lines import Engine
+
+log = logging.getLogger(__name__)
+_first_use = Lock()
+_semaphores: dict[int, BoundedSemaphore] = {}
 
 
 def read_photo(photo: bytes) -> Read:
     """Read the ingredient list and the statements in a photo, which stays in memory."""
     with _slot():
+        from app.labels.photo import decode
         from app.labels.pipeline import read_label
-        from app.labels.tesseract import Tesseract
 
-        return read_label(photo, Tesseract())
+        pixels = decode(photo)
+        with _first_use:
+            engine = _engine(settings().ocr_engine, models_folder())
+        return read_label(pixels, engine, FoodWords())
 
 
 def read_barcode(photo: bytes) -> tuple[str, str]:
@@ -31,17 +45,64 @@ def read_barcode(photo: bytes) -> tuple[str, str]:
         return find_barcode(decode(photo))
 
 
+def models_folder() -> Path:
+    return settings().ocr_models or settings().home / "models"
+
+
+class FoodWords:
+    """The verdict engine's vocabulary. It remembers its answers, so each read has its own."""
+
+    def __init__(self) -> None:
+        from app.diet.lexicon import knows_word, recognised_share
+
+        self.knows_word = cache(knows_word)
+        self.recognised_share = cache(recognised_share)
+        self.allergens = cache(_allergens)
+
+
+def _allergens(text: str) -> frozenset[str]:
+    """Those named outright. A verdict also warns of look-alikes, which any prose is full of."""
+    from app.diet.conditions import ALLERGENS
+    from app.diet.verdicts import Evidence, Needs, Verdict, assess
+
+    def findings(words: str, verdict: Verdict) -> set[tuple[str, str]]:
+        found = assess(Evidence(words), Needs(ALLERGENS)).findings
+        return {(str(each.condition), each.ingredient) for each in found if each.verdict is verdict}
+
+    warned_of = {food for _, food in findings(text, Verdict.CAUTION)}
+    named = (findings(words, Verdict.AVOID) for words in (text, *warned_of))
+    return frozenset(allergen for pairs in named for allergen, _ in pairs)
+
+
+@cache
+def _engine(name: str | None, folder: Path) -> "Engine":
+    from app.labels.tesseract import Tesseract
+
+    if name == "tesseract":
+        return Tesseract()
+    if not has_models(folder):
+        log.warning("No PP-OCR models in %s, so Tesseract reads. Run `munchable models`.", folder)
+        return Tesseract()
+    from app.labels.ppocr import PpOcr
+
+    try:
+        return PpOcr(folder)
+    except Exception as error:  # ONNX, its runtime and protobuf share no narrower base.
+        log.error("The PP-OCR models in %s are unusable, so Tesseract reads: %s", folder, error)
+        return Tesseract()
+
+
 @contextmanager
 def _slot() -> Iterator[None]:
-    slots = _slots(settings().ocr_slots)
+    slots = _slots()
     if not slots.acquire(blocking=False):
-        raise Refusal("busy", "We are reading other photos. Try again in a moment.", 503)
+        raise Refusal("busy", "We are busy reading other photos. Try again in a moment.", 503)
     try:
         yield
     finally:
         slots.release()
 
 
-@cache
-def _slots(count: int) -> BoundedSemaphore:
-    return BoundedSemaphore(count)
+def _slots() -> BoundedSemaphore:
+    count = settings().ocr_slots
+    return _semaphores.setdefault(count, BoundedSemaphore(count))

@@ -1,12 +1,14 @@
 """From uploaded bytes to upright pixels, in memory and within the limits."""
 
 import io
+from contextlib import nullcontext
+from threading import Lock
 
 import cv2
 import numpy as np
 import pi_heif
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from app.core.errors import Refusal
 from app.labels.read import MAX_BYTES, MAX_PIXELS
@@ -16,7 +18,11 @@ Pixels = NDArray[np.uint8]
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")
 LONG_SIDE = 2000
 """Enough for the small print of a whole pack. Decoding more only costs time and memory."""
+ORIENTATION = ExifTags.Base.Orientation
+HUGE = 16_000_000
+BAND = 256
 
+_one_huge_photo = Lock()
 pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
 cv2.setNumThreads(1)
 
@@ -32,10 +38,14 @@ def decode(photo: bytes) -> Pixels:
             return np.asarray(_small_and_upright(image))
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise _too_large(f"{MAX_PIXELS // 10**6} megapixels") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise Refusal("not_an_image", "That is not a JPEG, PNG, WebP or HEIC photo.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
         raise Refusal("not_an_image", "That photo is damaged or incomplete. Retake it.") from None
+
+
+def in_grey(pixels: Pixels) -> Pixels:
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:
@@ -47,20 +57,30 @@ def resized(pixels: Pixels, width: int, height: int) -> Pixels:
     return np.asarray(cv2.resize(pixels, (width, height), interpolation=how))
 
 
-def _small_and_upright(image: Image.Image) -> Image.Image:
+def _small_and_upright(original: Image.Image) -> Image.Image:
     # A JPEG can be decoded straight to a half, a quarter or an eighth of its size.
-    shrink = max(1, max(image.size) // LONG_SIDE)
-    image.draft("RGB", (max(1, image.width // shrink), max(1, image.height // shrink)))
-    if image.mode == "I;16":
-        image = image.point(lambda level: level / 256)
-    if image.mode not in ("RGB", "RGBA", "L"):
-        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    if (shrink := max(image.size) // LONG_SIDE) > 1:
-        image = image.reduce(shrink)
+    shrink = max(1, max(original.size) // LONG_SIDE)
+    original.draft("RGB", (max(1, original.width // shrink), max(1, original.height // shrink)))
+    with _one_huge_photo if original.width * original.height > HUGE else nullcontext():
+        image = _reduced(original)
+        original.close()
     ImageOps.exif_transpose(image, in_place=True)
-    if image.mode == "RGBA":
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
-    return image if image.mode == "RGB" else image.convert("RGB")
+    return image
+
+
+def _reduced(original: Image.Image) -> Image.Image:
+    """In RGB on white, converted a band at a time so that there is never a second full copy."""
+    shrink = max(1, max(original.size) // LONG_SIDE)
+    width, height = original.size
+    image = Image.new("RGB", (-(-width // shrink), -(-height // shrink)), "white")
+    for top in range(0, height, BAND * shrink):
+        band = original.crop((0, top, width, min(height, top + BAND * shrink)))
+        if band.mode == "I;16":
+            band = band.point(lambda level: level / 256)
+        band = band.convert("RGBA" if band.has_transparency_data else "RGB").reduce(shrink)
+        image.paste(band, (0, top // shrink), band if band.mode == "RGBA" else None)
+    image.getexif()[ORIENTATION] = original.getexif().get(ORIENTATION, 1)
+    return image
 
 
 def _too_large(limit: str) -> Refusal:

@@ -1,25 +1,82 @@
-"""The steps from a photo to a read."""
+"""The steps from a photo to a read, which are the same for both engines."""
 
-import re
-from statistics import fmean
+from collections.abc import Sequence
 
 from app.core.errors import Refusal
-from app.labels.photo import decode
-from app.labels.read import CONFIDENT, Read
-from app.labels.tesseract import Tesseract
-from app.labels.wording import CONTAINS, HEADING, WARNING
+from app.labels.doubts import ROWS_WATCHED, judge
+from app.labels.label import Label, find_labels
+from app.labels.layout import columns
+from app.labels.lines import Engine, Line, legibility
+from app.labels.misreads import is_known
+from app.labels.passage import as_passage
+from app.labels.photo import Pixels
+from app.labels.read import Read, Vocabulary
+from app.labels.scan import better, scan
+from app.labels.sentences import Kind, sentences
+
+NO_LIST = (
+    "We found no ingredient list. Photograph the part of the pack headed “Ingredients”, "
+    "close up and in good light."
+)
+MOST_LISTS = 8
 
 
-def read_label(photo: bytes, engine: Tesseract) -> Read:
-    words = engine.words(decode(photo))
-    page = " ".join(text for text, _ in words)
-    heading = HEADING.search(page)
-    if not heading:
-        raise Refusal("no_ingredients", "We found no ingredient list. Include its heading.")
-    ingredients, *rest = re.split(r"(?<=\.)\s+", page[heading.end() :].strip())
-    warnings = " ".join(filter(WARNING.search, rest))
-    contains = " ".join(filter(CONTAINS.match, rest))
-    confidence = fmean(score for _, score in words) * (1 if ingredients.endswith(".") else 0.5)
-    text = " ".join(filter(None, (ingredients, contains, warnings)))
-    advice = () if confidence >= CONFIDENT else ("Move closer, and include the whole list.",)
-    return Read(text, ingredients, contains, warnings, round(confidence, 3), advice)
+def read_label(pixels: Pixels, engine: Engine, vocabulary: Vocabulary) -> Read:
+    lines = scan(pixels, engine)
+    label, read = _interpret(pixels, lines, vocabulary)
+    if studied := _study(pixels, engine, lines, label):
+        _, read = _interpret(pixels, [studied.get(line, line) for line in lines], vocabulary)
+    return read
+
+
+def _interpret(pixels: Pixels, lines: Sequence[Line], vocabulary: Vocabulary) -> tuple[Label, Read]:
+    """Of a pack's translations, the first that is confident, and English if it can be."""
+    page = [sentences(as_passage(column, vocabulary)) for column in columns(lines)]
+    labels = find_labels(page, vocabulary)
+    if not labels:
+        raise Refusal("no_ingredients", NO_LIST)
+    tried = []
+    for label in sorted(labels, key=lambda label: label.chosen.language != "en")[:MOST_LISTS]:
+        tried.append((label, _as_read(label, pixels)))
+        if tried[-1][1].confident:
+            return tried[-1]
+    return max(tried, key=lambda pair: pair[0].chosen.food * (1.5 if pair is tried[0] else 1))
+
+
+def _study(pixels: Pixels, engine: Engine, lines: Sequence[Line], label: Label) -> dict[Line, Line]:
+    """Careful reads of the doubtful lines in the label and just under its list."""
+    listed, is_fluent = label.listed, engine.skims_well(label.chosen.language)
+    rows = [row for passage in label.passages for row in passage.rows]
+    rows += listed.between(listed.last, len(listed.column)).rows[:ROWS_WATCHED]
+    doubtful = {
+        word.strip
+        for row in rows
+        for word in row.words
+        if not is_fluent or word.score < (0.6 if is_known(word.text, label.vocabulary) else 0.95)
+    }
+    skimmed = [line for line in lines if line[0].strip in doubtful]
+    languages = list(dict.fromkeys(each.language for each in (label.chosen, *label.others)))
+    studied = engine.study(pixels, [line[0].strip for line in skimmed], languages[:2])
+    return {
+        old: better(new, old) if is_fluent or legibility(new) < 0.7 else new
+        for old, new in zip(skimmed, studied, strict=True)
+    }
+
+
+def _as_read(label: Label, pixels: Pixels) -> Read:
+    def said(*kinds: Kind) -> list[str]:
+        return [each.passage.text for each in label.statements if each.kind in kinds]
+
+    statements = said(Kind.CONTAINS, Kind.MAY_CONTAIN, Kind.FREE_FROM)
+    return Read(
+        _joined([label.listed.text, *said(Kind.LIST), *statements]),
+        label.listed.text,
+        _joined(said(Kind.CONTAINS)),
+        _joined(said(Kind.MAY_CONTAIN)),
+        *judge(label, pixels),
+    )
+
+
+def _joined(parts: Sequence[str]) -> str:
+    """With a stop between parts, or "milk" and "Free from gluten" would say "milk free"."""
+    return " ".join([*(part.removesuffix(".") + "." for part in parts[:-1]), *parts[-1:]])

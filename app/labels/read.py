@@ -32,3 +32,9 @@ class Vocabulary(Protocol):
     """What the reader may ask about food words. No answer ever changes a letter of a read."""
 
     def knows_word(self, word: str, /) -> bool: ...
+
+    def recognised_share(self, text: str, /) -> float:
+        """The share of a text's ingredients that are known foods."""
+
+    def allergens(self, text: str, /) -> frozenset[str]:
+        """Those that a text lists or warns of."""

@@ -1,13 +1,14 @@
 """Drawing a clean label, for the demo products and for tests."""
 
 import io
+import re
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from app.labels.photo import Pixels
-from app.labels.wording import HEADING
+from app.labels.wording import HEADINGS, fold
 
 Colour = tuple[int, int, int]
 
@@ -32,7 +33,7 @@ def render_label(
     has none.
     """
     text = text.strip().removesuffix(".") + "."
-    if not HEADING.search(text):
+    if not any(re.search(rf"\b{heading}\s*:", fold(text)) for heading in HEADINGS):
         text = f"Ingredients: {text}"
     margin, pitch = 2 * size, round(1.4 * size)
     rows = [(row, BOLD) for row in _wrap(title, width - 2 * margin, size, BOLD)]
@@ -47,6 +48,14 @@ def render_label(
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, image_format, quality=92)
     return file.getvalue()
+
+
+def render_line(text: str, size: int = 32) -> Pixels:
+    """One line of black on white, with little margin."""
+    width = cv2.getTextSize((0, 0), text, (0, 0), FONT, size, REGULAR)[2]
+    pixels: Pixels = np.full((size * 3 // 2, width + size, 3), 255, np.uint8)
+    cv2.putText(pixels, text, (size // 2, size * 9 // 8), (0, 0, 0), FONT, size, REGULAR)
+    return pixels
 
 
 def _wrap(paragraph: str, width: int, size: int, weight: int) -> list[str]:

@@ -1,7 +1,114 @@
-"""The phrases by which a pack's parts are known."""
+"""The phrases by which the parts of a pack are known, in six languages.
+
+Patterns are matched against `fold`ed text, since capitals and accents are often misread. A space in
+a pattern matches any white space, or none.
+"""
 
 import re
+import unicodedata
+from functools import cache
 
-HEADING = re.compile(r"\b(ingr[eé]di[eë]nt(s|es|i|en)?|zutaten)\s*:", re.I)
-CONTAINS = re.compile(r"(contains|contient|enthält|contiene|bevat)\b", re.I)
-WARNING = re.compile(r"may (also )?contain|traces|facility|factory|spuren|tra[zc]|sporen", re.I)
+HEADINGS = {
+    "ingredients": ("en", "fr"),
+    "ingredient": ("en", "fr"),
+    "zutaten": ("de",),
+    "ingredientes": ("es",),
+    "ingredienti": ("it",),
+    "ingredienten": ("nl",),
+}
+FOREIGN_HEADINGS = (
+    *("ingredienser", "ingrediente", "ainesosat", "ainekset", "skladniki", "slozeni", "zlozenie"),
+    *("osszetevok", "sastojci", "sestavine", "icindekiler", "sudedamosios", "sastavdalas"),
+)
+SMALL_WORDS = {
+    "en": "and of with water salt sugar oil flour acid powder",
+    "fr": "et de du eau sel sucre huile farine acide poudre lait ble arome",
+}
+"""These two languages share a heading, so their lists are told apart by common words."""
+
+
+@cache
+def _fold_letter(letter: str) -> str:
+    return unicodedata.normalize("NFD", letter.lower())[0]
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, letter for letter, so that positions stay the same."""
+    return "".join(map(_fold_letter, text))
+
+
+def _phrases(*groups: str) -> re.Pattern[str]:
+    return re.compile(r"\b(?:{})".format("|".join(groups).replace(" ", r"\s*")))
+
+
+MAY_CONTAIN = _phrases(
+    r"(may|might|can|could) (also )?(contain|be present|include)|traces?\b|not suitable for",
+    r"unsuitable for|cannot (be )?guarantee|cross.? contam",
+    r"(made|produced|manufactured|processed|packed|packaged|prepared|baked) (in|on|with|using)\b"
+    r"[^.]{0,50}?(facilit|factory|plant\b|equipment|line|bakery|kitchen|site|premises|environment)",
+    r"(also|that|which) (handle|process|uses)|shared (equipment|facilit|line)",
+    r"peu(t|vent) (\w+ )?contenir|presence (possible|eventuelle)|ne convient pas",
+    r"(fabrique|elabore|conditionne|produit)e?s? dans un|atelier",
+    r"(kann|konnen)\b[^.]{0,160}?enthalten|kann (auch )?spuren|spuren|nicht geeignet",
+    r"(hergestellt )?in einem betrieb",
+    r"pueden? contener|trazas|(elaborado|fabricado|envasado) en (un|line|instal)|no apto",
+    r"(puo|possono|potrebbe) contenere|tracc[ei]|(prodotto )?in uno stabilimento|non adatto",
+    r"(kan|kunnen)\b[^.]{0,160}?bevatten|sporen|niet geschikt",
+    r"((geproduceerd|gemaakt|verpakt) )?in een (bedrijf|fabriek|omgeving|ruimte)",
+)
+_AN_AMOUNT = (
+    r"(?!:? (less|\d|<|one or more|no more|not more|two\b|moins|weniger|menos|meno|minder))"
+)
+CONTAINS = _phrases(
+    rf"(contains?|contient|enthalt|contiene|bevat)\b{_AN_AMOUNT}",
+    r"(for )?allerg|alerg|phenylketon",
+)
+ALLERGY_ADVICE = _phrases(r"(for )?allerg|alerg")
+FREE_FROM = _phrases(
+    r"free (from|of)\b|(gluten|wheat|dairy|milk|lactose|nut|peanut|egg|soya?|sesame)-? free",
+    r"(gluten|la[ck]tose|milch|melk|weizen|tarwe|ei|soja|nuss|noten)-?(frei|vrij)",
+    r"frei von|vrij van",
+    r"(no|without|sans|ohne|sin|senza|zonder) (gluten|glutine|la[ckt]tos|dairy|nuts|lait|leche)",
+)
+GARBLED_WARNINGS = (
+    *("may contain", "contains", "facility", "peut contenir", "enthalten", "puede contener"),
+    *("puo contenere", "bevatten", "traces of", "spuren von"),
+)
+"""Looked for loosely, in a sentence that names an allergen."""
+
+OTHER_SECTION = _phrases(
+    r"nutri(tion|zional|cional)|typical values|serving|amount per|percent daily|calories",
+    r"(dist|mfd|mfg)\b|distribu|(manufactured|produced|packed|made|imported|marketed) (for|by)",
+    r"(made|produced|packed) in\b|produc[te] of|certified|best (before|by|if)|use by|sell by",
+    r"stor(e|age)\b|keep\b|refrigerate|once opened|shake well|directions|(cooking )?instructions",
+    r"suitable for|packaged in|net (wt|weight)|www|https?|questions|guest services|warning|caution",
+    r"(valeurs?|informations?|declaration) (nutri|moyenne)|a (conserver|consommer)|conseils?\b",
+    r"conserv(er|ation|ar|are|acion|azione|ese)\b|(fabrique|conditionne) (en|par|pour|sous)",
+    r"apres ouverture|poids net",
+    r"(durchschnittliche )?nahrwert|brennwert|mindestens haltbar|(kuhl|trocken|gekuhlt)\b",
+    r"vor (warme|licht|gebrauch)|nach dem offnen|hergestellt (in|fur|von)",
+    r"unter schutz|zubereitung:",
+    r"(informacion|valor(es)?) (nutri|medio|energ)|consumir|mantener|peso net",
+    r"una (vez|volta)|(fabricado|envasado|elaborado) (en|por)|modo de",
+    r"(valori|dichiarazione) (nutri|medi)|da consumar|prodotto (in|da)|confezionato",
+    r"(gemiddelde )?voedingswaarde|ten minste houdbaar|(koel|droog|gekoeld)\b|bewa(ren|ar)",
+    r"na open|verpakt onder|bereiding|energ(y|ie|ia)\b",
+)
+FOOTNOTE = re.compile(r"\s*[*†‡°¹²^+]")
+NOT_FOOD = _phrases(
+    r"aqua\b|parfum\b(?! (de|naturel))|fragrance|laureth|dimethicone|phenoxyethanol|c[il1] \d{5}",
+    r"cocamido|cetearyl|polyquaternium|petrolatum|paraffinum|butyrospermum|cera alba|linalool",
+    r"peg-\d|isothiazolinone|surfactant|tensioactif|tenside|sodium (mono)?fluor|hydrated silica",
+    r"shampoo|lip balm|conditioner|toothpaste|body (wash|lotion)|contact with (the )?eyes",
+)
+NOT_FOR_PEOPLE = _phrases(
+    r"inactive ingredients|drug facts|external use|usage externe|uso externo|not for human",
+    r"crude (protein|fat|fib|ash)|analytical constituents|rohprotein|cendres brutes",
+    r"(food|feed) for (adult )?(dogs|cats)|(dog|cat|pet) food|alleinfutter",
+)
+CARRIES_ON = re.compile(
+    r"([,;:(\[&/-]|\b(and|or|of|with|that|which|also|other|in|is|was|an?|the|may|not|no|product"
+    r"|contains?|see|et|ou|de|des|du|qui|und|oder|von|mit|y|o|que|e|di|che|en|van|met))\s*$"
+)
+"""How a row ends when its sentence cannot end there."""
+ABBREVIATION = re.compile(r"\b(min|max|vit|no|st|ca|approx|incl|conc|var|bzw|mind|u|e|l|b|s)\.$")

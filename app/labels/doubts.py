@@ -1,0 +1,178 @@
+"""How far to trust a read, and what would make the next photo better.
+
+Confidence starts from the share of words that look right. Any sign that part of the label is
+missing then halves it, to well under the threshold, however sharp the rest is.
+"""
+
+import re
+
+from app.labels import sight, wording
+from app.labels.label import Label
+from app.labels.lines import legibility
+from app.labels.lists import reads_like_a_list
+from app.labels.misreads import (
+    FAIRLY_SURE,
+    SURE,
+    allergens_nearly_named,
+    has_lost_word,
+    is_known,
+    misread_share,
+)
+from app.labels.passage import Passage, Token
+from app.labels.photo import Pixels
+from app.labels.read import CONFIDENT
+from app.labels.sentences import Kind, has_full_stop
+
+MOVE_CLOSER = "Some words are hard to read. Move closer, hold still and flatten the pack."
+WHOLE_LIST = "The list may be cut off. Include the whole list, its heading and the lines under it."
+GLARE = "Part of the label is hidden. Tilt the pack to avoid the glare, and keep fingers clear."
+NOT_FOOD = "This does not read like a food’s ingredients in a language that we know."
+
+INCOMPLETE = 0.5
+ROWS_WATCHED = 5
+"""Warnings are mostly printed within this many rows under the list."""
+
+
+def judge(label: Label, pixels: Pixels) -> tuple[float, tuple[str, ...]]:
+    """The confidence, and the advice if it is too low."""
+    spelling = round(max(0.0, 1 - 2 * misread_share(label.listed, label.vocabulary)), 3)
+    advice = [advice for check, advice in CHECKS if check(label, pixels)]
+    confidence = spelling * INCOMPLETE if advice else spelling
+    if spelling < CONFIDENT:
+        advice.append(MOVE_CLOSER)
+    if NOT_FOOD in advice and WHOLE_LIST not in advice:
+        advice = [NOT_FOOD]
+    return round(confidence, 3), tuple(dict.fromkeys(advice))
+
+
+def _has_no_heading(label: Label, _: Pixels) -> bool:
+    return not label.chosen.has_heading
+
+
+def _is_unfinished(label: Label, pixels: Pixels) -> bool:
+    listed = label.listed
+    unclosed = sum(map(listed.text.count, "([{")) - sum(map(listed.text.count, ")]}"))
+    if has_full_stop(listed):
+        return abs(unclosed) > 2  # Brackets are thin, and one or two may simply be misread.
+    taken = {token for each in (label.chosen, *label.others) for token in each.passage.tokens}
+    loose = (s for column in label.page for s in column if taken.isdisjoint(s.passage.tokens))
+    return (
+        unclosed > 0
+        or sight.stops_mid_flow(listed)
+        or _trails_off(listed, pixels)
+        or any(reads_like_a_list(sentence, label.vocabulary) for sentence in loose)
+    )
+
+
+def _has_unfinished_warning(label: Label, pixels: Pixels) -> bool:
+    return any(_trails_off(passage, pixels) for passage in label.warnings)
+
+
+def _trails_off(passage: Passage, pixels: Pixels) -> bool:
+    """With no full stop, a passage is whole only if we can see that nothing follows it."""
+    if has_full_stop(passage):
+        return False
+    is_last = passage.last == len(passage.column)
+    return bool(wording.CARRIES_ON.search(passage.folded)) or (
+        is_last and sight.is_at_bottom(pixels, passage.rows[-1])
+    )
+
+
+def _is_cut_at_a_side(label: Label, pixels: Pixels) -> bool:
+    """A tight crop is fine, but not print that runs out of the frame or round a bottle."""
+
+    def is_fragment(token: Token, side: int) -> bool:
+        if len(token.words) > 1 or (side and token.text.endswith((",", ".", "-", ";", ")"))):
+            return False
+        is_one_letter = len(token.text) == 1 and token.text.isalpha()
+        return is_one_letter or not is_known(token.text, label.vocabulary)
+
+    def is_cut(passage: Passage, side: int) -> bool:
+        rows = passage.rows
+        ends = {
+            t.row: t for t in passage.tokens[:: 1 if side else -1] if t.row.words[side] in t.words
+        }
+        broken = {row for row, token in ends.items() if is_fragment(token, side)}
+        at_edge = {row for row in rows if sight.leaves_frame(pixels, row, side, 0.7)}
+        touching = {row for row in at_edge if sight.leaves_frame(pixels, row, side, 0.1)}
+        return (
+            len(touching) >= len(rows) / 3
+            or len(broken & at_edge) >= max(1, len(at_edge) / 3)
+            or len(broken) >= max(3, 0.6 * len(rows))
+        )
+
+    return any(is_cut(passage, side) for passage in label.passages for side in (0, -1))
+
+
+def _is_partly_hidden(label: Label, pixels: Pixels) -> bool:
+    return any(
+        sight.has_gap(passage)
+        or sight.has_hole(passage)
+        or sight.is_glared(pixels, passage, rows_below=2.5 if passage is label.listed else 1)
+        for passage in label.passages
+    )
+
+
+def _has_garbled_warning(label: Label, _: Pixels) -> bool:
+    """A word of a warning that cannot be made out may be the allergen."""
+    bare = (
+        statement.passage
+        for statement in label.statements
+        if statement.kind is Kind.MAY_CONTAIN and not has_full_stop(statement.passage)
+    )
+    return any(has_lost_word(passage, label.vocabulary) for passage in label.warnings) or any(
+        len(passage.tokens) < 5 and not label.vocabulary.allergens(passage.text) for passage in bare
+    )
+
+
+def _may_hide_an_allergen(label: Label, _: Pixels) -> bool:
+    named = frozenset[str]().union(*(label.vocabulary.allergens(p.text) for p in label.passages))
+    # With no full stop, the next few words may be the rest of a passage.
+    reaches = (p.between(p.first, p.last + (0 if has_full_stop(p) else 4)) for p in label.passages)
+    tokens = {token for reach in reaches for token in reach.tokens if token.score < SURE}
+    tokens.update(*(warning.tokens for warning in label.warnings))
+    return bool(allergens_nearly_named(tokens, label.vocabulary) - named)
+
+
+def _has_unread_rows(label: Label, _: Pixels) -> bool:
+    listed = label.listed
+    size = listed.rows[-1].height
+    below = listed.between(listed.last, len(listed.column)).rows[:ROWS_WATCHED]
+    return any(
+        row.legibility < FAIRLY_SURE and row.width > 4 * size and 0.6 < row.height / size < 1.6
+        for row in (*listed.rows, *below)
+    )
+
+
+def _has_stray_print(label: Label, _: Pixels) -> bool:
+    rows = {token.row for column in label.page for token in column[0].passage.column if token.text}
+    return any(
+        sight.has_strays(passage, rows - {token.row for token in passage.column})
+        for passage in label.passages
+    )
+
+
+def _is_not_food(label: Label, _: Pixels) -> bool:
+    listed = label.listed
+    said = " ".join(sentence.passage.folded for column in label.page for sentence in column)
+    signs = {re.sub(r"\d", "", sign[0]) for sign in wording.NOT_FOOD.finditer(said)}
+    is_foreign = label.vocabulary.recognised_share(listed.text) < 0.45
+    return (
+        len(signs) > 1
+        or bool(wording.NOT_FOOD.search(listed.folded) or wording.NOT_FOR_PEOPLE.search(said))
+        or (is_foreign and legibility(listed.words) > SURE)
+    )
+
+
+CHECKS = (
+    (_has_no_heading, WHOLE_LIST),
+    (_is_unfinished, WHOLE_LIST),
+    (_has_unfinished_warning, WHOLE_LIST),
+    (_is_cut_at_a_side, WHOLE_LIST),
+    (_is_partly_hidden, GLARE),
+    (_has_garbled_warning, MOVE_CLOSER),
+    (_may_hide_an_allergen, MOVE_CLOSER),
+    (_has_unread_rows, MOVE_CLOSER),
+    (_has_stray_print, MOVE_CLOSER),
+    (_is_not_food, NOT_FOOD),
+)

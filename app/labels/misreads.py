@@ -1,0 +1,66 @@
+"""Which words of a read are probably wrong. Nothing here corrects one."""
+
+from collections.abc import Iterable
+from string import ascii_lowercase
+
+from app.labels.passage import LETTERS, Passage, Token
+from app.labels.read import Vocabulary
+from app.labels.wording import fold
+
+SURE, FAIRLY_SURE = 0.9, 0.5
+"""An engine's scores."""
+LONGEST_WORD = 16
+
+
+def is_known(text: str, vocabulary: Vocabulary) -> bool:
+    return all(len(word) < 2 or vocabulary.knows_word(word) for word in LETTERS.findall(text))
+
+
+def misread_share(passage: Passage, vocabulary: Vocabulary) -> float:
+    """Roughly the share of the words that are wrong, with some allowance for a very short list."""
+    words = [token for token in passage.tokens if not token.text or LETTERS.search(token.text)]
+    return sum(_chance_wrong(token, vocabulary) for token in words) / (len(words) + 2)
+
+
+def has_lost_word(passage: Passage, vocabulary: Vocabulary) -> bool:
+    """Whether some word is too garbled to tell what it was."""
+    doubtful = [token for token in passage.tokens if _chance_wrong(token, vocabulary) > 0.5]
+    return any(not token.text for token in doubtful) or any(
+        len(word) > 2 and not _neighbours(word, vocabulary)
+        for token in doubtful
+        for word in LETTERS.findall(fold(token.text))
+    )
+
+
+def allergens_nearly_named(tokens: Iterable[Token], vocabulary: Vocabulary) -> frozenset[str]:
+    """Those that are one letter from a doubtful word: "mlk", or a blurred "salt" that is "malt"."""
+    found: frozenset[str] = frozenset()
+    for token in tokens:
+        for word in LETTERS.findall(fold(token.text)):
+            # In small print an "l" and an "i" look the same, whatever the score says.
+            twins = {word.replace("l", "i", 1), word.replace("i", "l", 1)} - {word}
+            found = found.union(*map(vocabulary.allergens, filter(vocabulary.knows_word, twins)))
+            is_odd = not vocabulary.knows_word(word) and (len(word) > 3 or token.score < SURE)
+            if len(word) > 2 and (is_odd or token.score < FAIRLY_SURE):
+                found = found.union(*map(vocabulary.allergens, _neighbours(word, vocabulary)))
+    return found
+
+
+def _chance_wrong(token: Token, vocabulary: Vocabulary) -> float:
+    # A sharp read of an unknown word is probably a rare word, read right.
+    is_word = token.text and is_known(token.text, vocabulary)
+    sure, fairly_sure, unsure = (0.0, 0.05, 0.25) if is_word else (0.2, 0.7, 1.0)
+    return sure if token.score >= SURE else fairly_sure if token.score >= FAIRLY_SURE else unsure
+
+
+def _neighbours(word: str, vocabulary: Vocabulary) -> list[str]:
+    """The known words within one letter of this one."""
+    if len(word) > LONGEST_WORD:
+        return []
+    edits = {
+        word[:at] + letter + word[at + dropped :]
+        for at in range(len(word) + 1)
+        for letter in ("", *ascii_lowercase)
+        for dropped in (0, 1)
+    }
+    return list(filter(vocabulary.knows_word, edits))

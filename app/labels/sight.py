@@ -1,0 +1,122 @@
+"""Signs, in the photo and its geometry, that some of the print could not be seen.
+
+Distances are in line heights.
+"""
+
+from collections.abc import Collection
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from app.labels.layout import Row
+from app.labels.passage import Passage
+from app.labels.photo import Pixels
+from app.labels.strips import Strip
+
+GRAIN = 10
+"""Pixels to a line height, when looking for glare."""
+WHITE_PAPER = 232
+
+
+def leaves_frame(pixels: Pixels, row: Row, side: int, margin: float) -> bool:
+    """Whether the row's start (side 0) or end (-1) is within this margin of the photo's edge."""
+    x = row.right + margin * row.height if side else row.left - margin * row.height
+    return not _is_inside(pixels, row.on_photo(x))
+
+
+def is_at_bottom(pixels: Pixels, row: Row) -> bool:
+    """Whether the next row, if there were one, would be out of the photo."""
+    return not _is_inside(pixels, row.on_photo(row.left + row.height, 1.3 * row.height))
+
+
+def has_gap(passage: Passage) -> bool:
+    """Whether there is room between two rows for a line that was not read."""
+    rows = passage.rows
+    drops = [upper.drop(lower) for upper, lower in pairwise(rows)]
+    usual = 1.35 * float(np.median([row.height for row in rows]))
+    if len(drops) > 1:
+        usual = (
+            min(drops)
+            if max(drops) < 1.2 * min(drops)
+            else min(usual, sorted(drops)[len(drops) // 3])
+        )
+    # The parts of a list, such as a pastry and its filling, may be set a little apart.
+    return any(
+        drop > (1.85 if upper.words[-1].text.endswith(".") else 1.7) * usual
+        for upper, drop in zip(rows, drops, strict=False)
+    )
+
+
+def has_hole(passage: Passage) -> bool:
+    """Whether a row is blank where there should be words."""
+    rows, words = passage.rows, set(passage.words)
+    for row in rows:
+        inside = [a in words and b in words for a, b in pairwise(row.words)]
+        gaps = np.sort((row.starts[1:] - row.ends[:-1])[inside]) / row.height
+        # Justified type has wide spaces too, but then all of a row's spaces are wide.
+        if len(gaps) > 1 and gaps[-1] > 1.3 + 1.5 * gaps[-2]:
+            return True
+    for at, (row, below) in enumerate(pairwise(rows)):
+        # Type may flow round a picture, so a row is short only beside rows on both sides of it.
+        around = min(max(r.width for r in side) for side in (rows[:at] or rows, rows[at + 1 :]))
+        unused = (around - row.width - (below.ends[0] - below.starts[0])) / row.height
+        if unused > 3 and not row.words[-1].text.endswith((".", ":")):
+            return True
+    return False
+
+
+def has_strays(passage: Passage, others: Collection[Row]) -> bool:
+    """Whether print that belongs to no row of the passage lies in among its rows."""
+    rows = passage.rows
+    for upper, row, lower in zip([rows[0], *rows], rows, [*rows[1:], rows[-1]], strict=False):
+        left, right = max(upper.left, lower.left), min(upper.right, lower.right)
+        if row is rows[-1]:
+            left, right = upper.left, upper.right if not passage.text.endswith(".") else left
+        if any(
+            other.forward == row.forward
+            and min(right, other.right) - max(left, other.left) > 0.7 * other.width > row.height
+            and row.overlap(other) < other.width / 2
+            and abs(row.drop(other)) < 0.7 * row.height
+            for other in others
+        ):
+            return True
+    return False
+
+
+def stops_mid_flow(passage: Passage) -> bool:
+    """Whether the last row is full, with room under it for a row that was not read."""
+    *upper, last = passage.rows
+    if not upper or last.width < 0.7 * max(row.width for row in upper):
+        return False
+    below = passage.between(passage.last, len(passage.column)).rows[:1]
+    return not below or last.drop(below[0]) > 1.8 * upper[-1].drop(last)
+
+
+def is_glared(pixels: Pixels, passage: Passage, rows_below: float) -> bool:
+    """Whether a highlight has burnt out a word's worth of the passage, or of the space under it.
+
+    A white panel is as bright, but has sharp edges.
+    """
+    rows = passage.rows
+    size = float(np.median([row.height for row in rows]))
+    left, right = min(row.left for row in rows) - size, max(row.right for row in rows) + 2 * size
+    top = rows[0].y(left) - size / 2
+    bottom = rows[-1].y(left) + (0.5 + rows_below) * size
+    spine = (np.array([left, right]) + (top + bottom) / 2 * 1j) * rows[0].forward
+    width, height = (
+        max(GRAIN, round(GRAIN * side / size)) for side in (right - left, bottom - top)
+    )
+    levels = Strip(spine, bottom - top).cut(pixels, width, height, cv2.BORDER_CONSTANT).min(axis=2)
+    paper = float(np.median(levels[levels > 0])) if levels.any() else 0
+    if paper > WHITE_PAPER:
+        return False
+    shine = (levels - paper) / (250 - paper)
+    burnt = cv2.erode((shine > 0.88).astype(np.uint8), np.ones((GRAIN, 2 * GRAIN), np.uint8))
+    halo = cv2.erode(((shine > 0.2) & (shine < 0.88)).astype(np.uint8), np.ones((3, 3), np.uint8))
+    beside = cv2.dilate(burnt, np.ones((3 * GRAIN, 4 * GRAIN), np.uint8))
+    return bool(np.logical_and(halo, beside).sum() > GRAIN**2 / 3)
+
+
+def _is_inside(pixels: Pixels, point: complex) -> bool:
+    return bool(0 <= point.real < pixels.shape[1] and 0 <= point.imag < pixels.shape[0])

@@ -1,0 +1,125 @@
+"""Finding what else on a pack bears on a verdict: contains, may contain and free from."""
+
+import re
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+
+from app.labels import wording
+from app.labels.lines import legibility
+from app.labels.lists import IngredientList, is_food
+from app.labels.passage import Passage, known_share
+from app.labels.read import Vocabulary
+from app.labels.sentences import Kind, Page, Sentence
+
+_ADVICE = re.compile(r"allerg|alerg|phenylal|fenilal|laxati|laxante|lassativ|abfuhr|laxerend|bold")
+
+
+def find_statements(
+    page: Page, chosen: IngredientList, others: Sequence[IngredientList], vocabulary: Vocabulary
+) -> list[Sentence]:
+    """What else bears on a verdict, wherever it is printed.
+
+    Wording cannot be relied on, since it varies and is misread. So a sentence that names an
+    allergen is also kept if it is near the list, follows a statement, or says little else.
+    """
+    listed = {token for each in (chosen, *others) for token in each.passage.tokens}
+    named = vocabulary.allergens(chosen.passage.text)
+    kept: list[Sentence] = []
+    for column in page:
+        statement: Sentence | None = None
+        for sentence in column:
+            previous, statement, passage = statement, None, sentence.passage
+            if sentence.kind is Kind.LIST or listed.intersection(passage.tokens):
+                continue
+            is_near = sentence in chosen.after[:3] or _is_just_under(chosen.passage, passage)
+            allergens = vocabulary.allergens(passage.text)
+            if _is_statement(sentence, bool(allergens), is_near, vocabulary):
+                statement = _from_its_cue(sentence)
+            elif previous and _completes(previous, sentence, bool(allergens), vocabulary):
+                kept.pop()
+                whole = passage.between(previous.passage.first, passage.last)
+                statement = Sentence(previous.kind, whole)
+            elif allergens - named and _might_warn(sentence, len(allergens), is_near):
+                statement = Sentence(Kind.MAY_CONTAIN, passage)
+            if statement:
+                kept.append(statement)
+    # A variety pack has several lists, and a translation may name what the chosen list lost.
+    named = named.union(*(vocabulary.allergens(each.passage.text) for each in kept))
+    for other in others:
+        allergens = vocabulary.allergens(other.passage.text)
+        is_another_food = (
+            other.language == chosen.language
+            and other.passage.text.count(",") > 1
+            and is_food(other.passage, vocabulary)
+        )
+        if allergens - named or is_another_food:
+            kept.append(Sentence(Kind.LIST, other.passage))
+            named |= allergens
+    return list({sentence.passage.folded: sentence for sentence in kept}.values())
+
+
+def _is_just_under(listed: Passage, passage: Passage) -> bool:
+    last, row = listed.rows[-1], passage.rows[0]
+    is_in_column = any(each.overlap(row) > row.width / 2 for each in listed.rows)
+    return row.forward == last.forward and is_in_column and -0.5 < last.drop(row) / last.height < 5
+
+
+def _is_statement(
+    sentence: Sentence, names_allergen: bool, is_near: bool, vocabulary: Vocabulary
+) -> bool:
+    passage = sentence.passage
+    match sentence.kind:
+        case Kind.MAY_CONTAIN:
+            # A warning whose allergens were misread is kept too, and counts against the read.
+            return names_allergen or is_near or legibility(passage.words) > 0.6
+        case Kind.CONTAINS:
+            is_advice = _ADVICE.search(passage.folded) or wording.FREE_FROM.search(passage.folded)
+            is_declaration = ":" in passage.text[:20] or (is_near and len(passage.tokens) < 4)
+            return names_allergen or bool(is_advice) or is_declaration
+        case Kind.FREE_FROM:
+            return len(passage.tokens) < 16
+        case _:
+            is_footnote = is_near and wording.FOOTNOTE.match(passage.text)
+            return bool(is_footnote) and names_allergen
+
+
+def _completes(
+    statement: Sentence, sentence: Sentence, names_allergen: bool, vocabulary: Vocabulary
+) -> bool:
+    if sentence.kind is not Kind.PLAIN or statement.kind is Kind.FREE_FROM:
+        return False
+    return (
+        names_allergen
+        and known_share(sentence.passage.text, vocabulary) > 0.6
+        and len(sentence.passage.tokens) < 15
+    )
+
+
+def _might_warn(sentence: Sentence, allergens: int, is_near: bool) -> bool:
+    passage = sentence.passage
+    is_dense = allergens >= 2 and len(passage.tokens) <= 3 * allergens
+    return (
+        is_dense
+        or (is_near and sentence.kind is Kind.PLAIN)
+        or any(
+            fuzz.partial_ratio(cue, passage.folded) >= 75
+            for cue in wording.GARBLED_WARNINGS
+            if len(passage.folded) > len(cue)
+        )
+    )
+
+
+def _from_its_cue(sentence: Sentence) -> Sentence:
+    """Drop rows of something else, such as a table, that ran into a statement."""
+    passage = sentence.passage
+    cues = [at for cue in (wording.MAY_CONTAIN, wording.CONTAINS) for at in passage.find(cue)]
+    before = passage.between(passage.first, min(cues, default=passage.first))
+    if wording.OTHER_SECTION.search(before.folded) and len(before.rows) > 2:
+        first = next(
+            at
+            for at in range(before.first, before.last + 1)
+            if passage.column[at].row is passage.column[before.last].row
+        )
+        return Sentence(sentence.kind, passage.between(first, passage.last))
+    return sentence
