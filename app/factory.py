@@ -5,16 +5,17 @@ from importlib import import_module
 from urllib.parse import urlsplit
 
 from flask import Flask
-from werkzeug.middleware.proxy_fix import ProxyFix
 
 from app.accounts.security import init_security
 from app.core import clock
 from app.core.database import init_database
 from app.core.error_pages import init_error_pages
-from app.core.errors import Refusal
 from app.core.guards import init_guards
+from app.core.logs import init_logs
+from app.core.production import behind_proxies, refuse_unfit
 from app.core.schema import init_migrations
 from app.core.settings import settings
+from app.core.templates import init_templates
 from app.core.throttle import init_throttle
 from app.core.web import MemoryRequest, absolute_url
 
@@ -33,6 +34,8 @@ ROUTES = [
     "app.site.openapi",
     "app.scans.routes",
     "app.contributions.routes",
+    "app.referrals.routes",
+    "app.admin.routes",
 ]
 
 
@@ -64,6 +67,7 @@ def create_app(
     init_throttle(app, redis_url)
     init_guards(app)
     init_security(app)
+    init_templates(app)
     init_error_pages(app)
     for module in ROUTES:
         app.register_blueprint(import_module(module).blueprint)
@@ -72,8 +76,7 @@ def create_app(
 
 def create_production_app() -> Flask:
     config = settings()
-    if missing := config.missing_for_production:
-        raise Refusal("missing_settings", f"Production needs {', '.join(missing)}.", 500)
+    refuse_unfit(config)
     address = urlsplit(config.base_url)
     app = create_app(
         database_url=config.database_url,
@@ -82,7 +85,7 @@ def create_production_app() -> Flask:
         SESSION_COOKIE_SECURE=address.scheme != "http",
         TRUSTED_HOSTS=[address.hostname] if address.hostname else None,
     )
+    init_logs(app)
     init_migrations(app)
-    if hops := config.trusted_proxies:
-        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=hops, x_proto=hops)  # type: ignore[method-assign]
+    app.wsgi_app = behind_proxies(app.wsgi_app, config)  # type: ignore[method-assign]
     return app

@@ -7,7 +7,10 @@ from app.contributions import announcements, settlement
 from app.core import mail
 from app.core.errors import Refusal
 from app.core.settings import settings
+from app.referrals import repair, validation
+from app.referrals.reports import tally
 from app.rewards import apply, notices
+from app.scans import saved
 from jobs import alerts, audit
 from jobs.job import Backlog, Job, Timed
 
@@ -36,6 +39,21 @@ def all_jobs() -> list[Job]:
             backlog=Backlog(claims.next_due, apply.apply_due),
         ),
         Job(
+            validation.JOB,
+            "Check the referrals that are old enough, and reward those that pass.",
+            timed=Timed(f"0 {settings().referral_check_hour} * * *", validation.start_morning),
+            backlog=Backlog(validation.next_due, validation.check_due),
+            dry_run=lambda: tally(validation.preview()),
+            then_apply=True,
+        ),
+        Job(
+            repair.JOB,
+            "Bring open vouchers into line with Stripe, and restore any use that is missing.",
+            timed=Timed("0 6 * * *", repair.repair_vouchers),
+            dry_run=lambda: tally(repair.preview()),
+            then_apply=True,
+        ),
+        Job(
             "announce-months",
             "Tell contributors that their month has settled.",
             backlog=Backlog(announcements.next_announcement, announcements.announce_months),
@@ -44,6 +62,12 @@ def all_jobs() -> list[Job]:
             notices.JOB,
             "Warn subscribers before the first charge after a free month.",
             timed=Timed("0 9 * * *", notices.warn_of_charges),
+        ),
+        Job(
+            saved.JOB,
+            "Tell members that a product they saved has a new recipe.",
+            timed=Timed("0 8 * * *", saved.mail_changes),
+            dry_run=partial(saved.mail_changes, dry_run=True),
         ),
         Job(
             "audit",

@@ -8,21 +8,20 @@ from sqlalchemy import bindparam, select
 
 from app.accounts import tokens
 from app.accounts.models import ApiToken, Device, User
-from app.core.database import db
 from app.core.errors import Refusal
+from app.core.prepared import Prepared
 from app.core.throttle import throttle
 from app.core.web import is_api
 
 SESSION_DEVICE = "device"
 
 _users, _api_tokens, _devices = User.__table__, ApiToken.__table__, Device.__table__
-# Built once and without the ORM: one of these runs on every API request.
-_ACCOUNT_BY_TOKEN = (
-    select(_users.c.id, _users.c.confirmed_at.is_not(None))
-    .join(_api_tokens)
-    .where(_api_tokens.c.digest == bindparam("digest"), _users.c.active)
+_ACTIVE_USER = select(_users.c.id, _users.c.confirmed_at.is_not(None)).where(_users.c.active)
+_USER_BY_SESSION = Prepared(_ACTIVE_USER.where(_users.c.fs_uniquifier == bindparam("key")))
+_USER_BY_TOKEN = Prepared(
+    _ACTIVE_USER.join(_api_tokens).where(_api_tokens.c.digest == bindparam("key"))
 )
-_DEVICE_BY_TOKEN = select(_devices.c.id).where(_devices.c.digest == bindparam("digest"))
+_DEVICE_BY_TOKEN = Prepared(select(_devices.c.id).where(_devices.c.digest == bindparam("key")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +91,9 @@ def _identify() -> Caller:
     authorization = request.authorization
     if authorization and authorization.type == "bearer" and request.path.startswith("/api/"):
         return _token_holder(authorization.token or "")
+    # A session spares us loading the whole user. Flask-Login decides every other case.
+    if "_user_id" in session and (user := _user(_USER_BY_SESSION, session["_user_id"])):
+        return user
     if current_user.is_authenticated:
         return Caller(user_id=current_user.id, confirmed=current_user.confirmed_at is not None)
     return Caller(device_id=session_device_id())
@@ -99,13 +101,18 @@ def _identify() -> Caller:
 
 def _token_holder(token: str) -> Caller:
     if token.startswith(tokens.ACCOUNT_PREFIX):
-        found = db.session.connection().execute(_ACCOUNT_BY_TOKEN, {"digest": tokens.digest(token)})
-        if row := found.first():
-            return Caller(user_id=row[0], confirmed=row[1])
+        if user := _user(_USER_BY_TOKEN, tokens.digest(token)):
+            return user
     elif device_id := _device_id(token):
         return Caller(device_id=device_id)
     raise Refusal("invalid_token", "That token is unknown or has been revoked.", 401)
 
 
+def _user(query: Prepared, key: str) -> Caller | None:
+    rows = query.rows(key=key)
+    return Caller(user_id=rows[0][0], confirmed=rows[0][1]) if rows else None
+
+
 def _device_id(token: str) -> int | None:
-    return db.session.connection().scalar(_DEVICE_BY_TOKEN, {"digest": tokens.digest(token)})
+    rows = _DEVICE_BY_TOKEN.rows(key=tokens.digest(token))
+    return rows[0][0] if rows else None

@@ -1,8 +1,9 @@
 """The JSON API for lookups and profiles."""
 
-from flask import Blueprint, request
+from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, StrictBool
+from pydantic_core import to_json
 
 from app.accounts.caller import Caller, current_caller, known_caller
 from app.catalog.listing import Listing
@@ -27,12 +28,13 @@ def lookup() -> ResponseReturnValue:
     query = request.args
     answer = scan(query.get("barcode", ""), query.get("symbology"), current_caller())
     own, *others = answer.checks
-    return {
+    body = {
         "barcode": answer.barcode,
         "product": answer.product and _product(answer.product, answer),
         **_check(own),
         "household": [{"name": check.person.name, **_check(check)} for check in others],
     }
+    return Response(to_json(body), content_type="application/json")
 
 
 @blueprint.get("/profile")

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from app.diet.conditions import Condition
+from app.diet.findings import PRECEDENCE
 from app.diet.verdicts import Assessment, Finding, Needs, Verdict, worst
 
 AVOID_LIST = "Avoid list"
-SEVERITY = {verdict: place for place, verdict in enumerate(Verdict)}
 
 
 class Reason(NamedTuple):
@@ -24,7 +24,7 @@ def marked(text: str, findings: Iterable[Finding]) -> list[tuple[str, Verdict | 
     piece_at = {cut: number for number, cut in enumerate(cuts)}
     marks: list[Verdict | None] = [None] * (len(cuts) - 1)
     # The worst goes on last, over whatever it overlaps.
-    for (start, end), verdict in sorted(faults, key=lambda fault: -SEVERITY[fault[1]]):
+    for (start, end), verdict in sorted(faults, key=lambda fault: -PRECEDENCE[fault[1]]):
         marks[piece_at[start] : piece_at[end]] = [verdict] * (piece_at[end] - piece_at[start])
     return [(text[cuts[number] : cuts[number + 1]], mark) for number, mark in enumerate(marks)]
 
@@ -41,7 +41,7 @@ def reasons(findings: Iterable[Finding]) -> list[Reason]:
         if ingredient:
             named.append(ingredient)
     found = (Reason(v, named, sentence, needs) for (v, sentence, needs), named in lines.items())
-    return sorted(found, key=lambda reason: SEVERITY[reason.verdict])
+    return sorted(found, key=lambda reason: PRECEDENCE[reason.verdict])
 
 
 def checked(needs: Needs, assessment: Assessment) -> list[tuple[str, Verdict]]:

@@ -21,7 +21,9 @@ def record(household: Household, barcode: str) -> None:
     row = row.where(Profile.id == household.profile_id).with_for_update(read=True, key_share=True)
     statement = insert(Scan).from_select(["profile_id", "barcode", "scanned_at"], row)
     key = ["profile_id", "barcode"]
-    db.session.execute(statement.on_conflict_do_update(key, set_={"scanned_at": now}))
+    db.session.execute(
+        statement.on_conflict_do_update(index_elements=key, set_={"scanned_at": now})
+    )
     db.session.commit()
 
 

@@ -2,22 +2,29 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, exists, select
 
 from app.accounts.caller import Caller, current_caller
+from app.billing.models import Subscription
 from app.billing.plan import is_premium
-from app.core.database import db
+from app.core.prepared import Prepared
 from app.diet.conditions import Condition, Fodmap
 from app.diet.verdicts import Needs
-from app.scans.models import OWN, Profile
+from app.scans.models import OWN, Profile, SavedProduct
 
-_profiles = Profile.__table__
-# Built once and without the ORM: one of these runs on every scan.
 _PEOPLE = select(
-    *_profiles.c["id", "name", "conditions", "avoid", "tolerated", "keeps_history"]
-).order_by(_profiles.c.name)
-_OF_USER = _PEOPLE.where(_profiles.c.user_id == bindparam("id"))
-_OF_DEVICE = _PEOPLE.where(_profiles.c.device_id == bindparam("id"))
+    Profile.id,
+    Profile.name,
+    Profile.conditions,
+    Profile.avoid,
+    Profile.tolerated,
+    Profile.keeps_history,
+    # Both are false for most people, which spares their scans two queries.
+    exists().where(SavedProduct.profile_id == Profile.id),
+    exists().where(Subscription.user_id == Profile.user_id),
+).order_by(Profile.name)
+_OF_USER = Prepared(_PEOPLE.where(Profile.user_id == bindparam("id")))
+_OF_DEVICE = Prepared(_PEOPLE.where(Profile.device_id == bindparam("id")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +44,7 @@ class Household:
     people: tuple[Person, ...] = (Person(None, OWN, Needs(())),)
     premium: bool = False
     keeps_history: bool = False
+    has_saved: bool = False
 
     @property
     def profile_id(self) -> int | None:
@@ -54,14 +62,19 @@ def current_household() -> Household:
 def household_of(caller: Caller) -> Household:
     if not caller.known:
         return Household()
-    query = _OF_DEVICE if caller.user_id is None else _OF_USER
-    rows = db.session.connection().execute(query, {"id": caller.user_id or caller.device_id}).all()
-    premium = caller.user_id is not None and is_premium(caller.user_id)
+    user_id = caller.user_id
+    rows = _OF_USER.rows(id=user_id) if user_id else _OF_DEVICE.rows(id=caller.device_id)
     if not rows:
-        return Household(premium=premium)
-    people = tuple(Person(row[0], row[1], _needs(*row[2:5])) for row in rows)
-    return Household(people, premium, keeps_history=rows[0][5])
+        return Household(premium=user_id is not None and is_premium(user_id))
+    keeps_history, has_saved, has_ever_subscribed = rows[0][5:]
+    premium = user_id is not None and has_ever_subscribed and is_premium(user_id)
+    return Household(tuple(_person(*row[:5]) for row in rows), premium, keeps_history, has_saved)
 
 
-def _needs(conditions: list[str], avoid: list[str], tolerated: list[str]) -> Needs:
-    return Needs(tuple(map(Condition, conditions)), tuple(avoid), frozenset(map(Fodmap, tolerated)))
+def _person(
+    profile_id: int, name: str, conditions: list[str], avoid: list[str], tolerated: list[str]
+) -> Person:
+    needs = Needs(
+        tuple(map(Condition, conditions)), tuple(avoid), frozenset(map(Fodmap, tolerated))
+    )
+    return Person(profile_id, name, needs)

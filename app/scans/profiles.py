@@ -82,4 +82,5 @@ def _store(caller: Caller, conditions: tuple[Condition, ...], **if_new: object) 
         user_id=caller.user_id, device_id=caller.device_id, conditions=conditions, **if_new
     )
     owner = ["device_id"] if caller.user_id is None else ["user_id", "name"]
-    db.session.execute(statement.on_conflict_do_update(owner, set_={"conditions": conditions}))
+    replacing = {"conditions": conditions}
+    db.session.execute(statement.on_conflict_do_update(index_elements=owner, set_=replacing))

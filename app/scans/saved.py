@@ -57,6 +57,8 @@ def barcodes(household: Household) -> list[str]:
 
 
 def is_saved(household: Household, barcode: str) -> bool:
+    if not household.has_saved:
+        return False
     return bool(db.session.scalar(select(exists().where(_this(household, barcode)))))
 
 
