@@ -72,6 +72,9 @@ class Outbox(MailUtil):  # type: ignore[misc]
 def init_security(app: Flask) -> None:
     app.config.update(CONFIG)
     security = Security(app, SQLAlchemyUserDatastore(db, User, None), mail_util_cls=Outbox)
+    # The last key signs. Flask-Security puts the new one first, and would go on using the old.
+    for links in ("confirm", "reset", "change_email"):
+        getattr(security, f"{links}_serializer").secret_keys.reverse()
     # Its own tokens are accepted in URLs and cannot be revoked one by one; ours replace them.
     security.login_manager.request_loader(lambda _request: None)
     # We have no roles, and working out a visitor's would load their row on every request.

@@ -30,6 +30,8 @@ def without_csrf(view: View) -> View:
 def init_guards(app: Flask) -> None:
     # A token lasts as long as its session: an hour is shorter than a shopping trip.
     app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None)
+    # A form that was open while the key was rotated still works. The last key signs.
+    app.config["WTF_CSRF_SECRET_KEY"] = [*app.config["SECRET_KEY_FALLBACKS"], app.secret_key]
     app.config.setdefault("STRIPE_PAGES", STRIPE_PAGES)
     csrf.init_app(app)
     app.before_request(_check_request)

@@ -1,12 +1,16 @@
-"""What production refuses to start with."""
+"""What production refuses to start with, and what it believes about a request."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 from app.core.errors import Refusal
 from app.core.settings import Settings
 
 SHORTEST_KEY = 32
+PROBES = ("/healthz", "/metrics")
 POSTGRESQL = ("postgresql", "postgres", "postgresql+psycopg")
 
 
@@ -17,6 +21,22 @@ def refuse_unfit(config: Settings) -> None:
         problems.insert(0, f"Production needs {', '.join(missing)}.")
     if problems:
         raise Refusal("missing_settings" if missing else "bad_setting", " ".join(problems), 500)
+
+
+def behind_proxies(app: WSGIApplication, config: Settings) -> WSGIApplication:
+    """Only what our own proxies add to `X-Forwarded-For` is believed. A client writes the rest."""
+    if hops := config.trusted_proxies:
+        app = ProxyFix(app, x_for=hops, x_proto=1)
+    if not (host := urlsplit(config.base_url).netloc):
+        return app
+
+    def admit_probes(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        # They ask for one machine by its address, and any other request for that is refused.
+        if environ["PATH_INFO"] in PROBES:
+            environ["HTTP_HOST"] = host
+        return app(environ, start_response)
+
+    return admit_probes
 
 
 def _unusable(config: Settings) -> Iterator[str]:

@@ -1,0 +1,62 @@
+from flask import Blueprint, abort, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+
+from app.accounts.models import User
+from app.admin.forms import ID, acting, page_asked_for
+from app.catalog import reports, review
+from app.catalog.models import Product, Revision
+from app.contributions import oversight
+from app.contributions.models import Earning
+from app.core.database import db
+from app.core.errors import Refusal
+from app.core.web import go_to
+
+DECISIONS = {
+    "dismiss": ("Dismissed the reports on", reports.dismiss),
+    "vouch": ("Vouched for", reports.vouch),
+    "retire": ("Retired", reports.retire),
+}
+
+blueprint = Blueprint("queues", __name__)
+
+
+@blueprint.get("/reports")
+def open_reports() -> str:
+    return render_template("admin/reports.html", reported=reports.open_reports())
+
+
+@blueprint.get("/corrections")
+def corrections() -> str:
+    return render_template("admin/corrections.html", corrections=review.open_corrections())
+
+
+@blueprint.get("/months")
+def large_months() -> str:
+    return render_template("admin/months.html", months=oversight.large_months())
+
+
+@blueprint.get(f"/months/<{ID}:user_id>/<period>")
+def month(user_id: int, period: str) -> str:
+    """The labels that someone gave the public catalogue. Nothing that they scanned is here."""
+    labels = db.session.execute(
+        select(Product, Revision)
+        .join_from(Earning, Revision)
+        .join(Product)
+        .where(Earning.user_id == user_id, Earning.period == period)
+        .order_by(Revision.id)
+    ).all()
+    if not labels:
+        abort(404)
+    user = db.session.get_one(User, user_id)
+    return render_template("admin/month.html", user=user, period=period, labels=labels)
+
+
+@blueprint.post(f"/revisions/<{ID}:revision_id>")
+def decide(revision_id: int) -> ResponseReturnValue:
+    if (decision := request.form.get("decision")) not in DECISIONS:
+        raise Refusal("unknown_decision", f"Choose one of: {', '.join(DECISIONS)}.")
+    name, carry_out = DECISIONS[decision]
+    with acting(name, f"revision {revision_id}"):
+        carry_out(revision_id)
+    return go_to(page_asked_for(url_for(".open_reports")))

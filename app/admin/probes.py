@@ -1,0 +1,59 @@
+"""`/healthz` for a load balancer, and `/metrics` for Prometheus."""
+
+import hmac
+from contextlib import suppress
+
+from flask import Blueprint, Response, current_app, request
+from flask.blueprints import BlueprintSetupState
+from flask.typing import ResponseReturnValue
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from redis import Redis, RedisError
+from sqlalchemy.exc import DBAPIError
+
+from app.admin.metrics import Scrape
+from app.admin.traffic import init_traffic
+from app.core import clock
+from app.core.errors import Refusal
+from app.core.settings import settings
+from app.core.throttle import REDIS_TIMEOUT_SECONDS
+from jobs import runner
+from jobs.watch import overdue_since
+
+blueprint = Blueprint("probes", __name__)
+
+
+@blueprint.record_once
+def _install(state: BlueprintSetupState) -> None:
+    url, wait = state.app.config["REDIS_URL"], REDIS_TIMEOUT_SECONDS
+    redis = Redis.from_url(url, socket_timeout=wait, socket_connect_timeout=wait) if url else None
+    state.app.extensions["redis"] = redis
+    init_traffic(state.app, redis)
+
+
+@blueprint.get("/healthz")
+def health() -> ResponseReturnValue:
+    """Only the database can fail this. Pages work without Redis and jobs, and must stay up."""
+    try:
+        late = any(overdue_since(status, clock.now()) for status in runner.statuses())
+    except DBAPIError:
+        return {"status": "down", "database": "down"}, 503
+    parts = {"database": "ok", "redis": redis_state(), "jobs": "overdue" if late else "ok"}
+    return {"status": "degraded" if late or parts["redis"] == "down" else "ok", **parts}
+
+
+@blueprint.get("/metrics")
+def metrics() -> Response:
+    token, sent = settings().metrics_token, request.headers.get("Authorization", "")
+    if not (token and hmac.compare_digest(sent.encode(), f"Bearer {token}".encode())):
+        raise Refusal("forbidden", "Send MUNCHABLE_METRICS_TOKEN as a bearer token.", 403)
+    scrape = Scrape(current_app.extensions["traffic"].totals(), redis_up=redis_state() == "ok")
+    return Response(generate_latest(scrape), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def redis_state() -> str:
+    if (redis := current_app.extensions["redis"]) is None:
+        return "unused"
+    with suppress(RedisError):
+        redis.ping()
+        return "ok"
+    return "down"
