@@ -7,12 +7,13 @@ from app.contributions import audit as month_audit
 from app.core import clock, facts
 from app.core.alerts import alert
 from app.core.database import db
+from app.referrals import audit as referral_audit
 from app.rewards import audit as ledger_audit
 
 FINDINGS = "audit-findings"
 KEPT = 200
 
-CHECKS = [ledger_audit.audit_problems, month_audit.audit_problems]
+CHECKS = [ledger_audit.audit_problems, month_audit.audit_problems, referral_audit.audit_problems]
 
 
 def find_problems() -> list[str]:

@@ -1,3 +1,6 @@
+from collections import Counter
+from collections.abc import Callable, Iterator
+
 import click
 
 from app.billing.client import stripe_errors_refused
@@ -5,9 +8,18 @@ from app.core import pauses
 from app.core.errors import Refusal
 from app.core.output import emit, json_option
 from app.local.context import command_context, production_context
+from app.referrals import repair, validation
+from app.referrals.reports import Report
+from app.rewards import apply
 from jobs import queue, runner
 from jobs.audit import find_problems
 from jobs.schedule import job_named
+
+# The jobs whose dry run gives each decision, and not only the counts.
+PREVIEWS: dict[str, Callable[[], Iterator[Report]]] = {
+    validation.JOB: validation.preview,
+    repair.JOB: repair.preview,
+}
 
 
 @click.group()
@@ -38,13 +50,19 @@ def list_jobs(as_json: bool) -> None:
 @jobs.command()
 @click.argument("name")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+@click.option("--missed", is_flag=True, help="Give each missed referral its check.")
 @json_option
-def run(name: str, dry_run: bool, as_json: bool) -> None:
+def run(name: str, dry_run: bool, missed: bool, as_json: bool) -> None:
     """Run a job now, and count its outcomes."""
     job = job_named(name)
+    if missed and name != validation.JOB:
+        raise click.UsageError(f"--missed is only for {validation.JOB}.")
     with command_context(), stripe_errors_refused():
         if not dry_run:
-            outcomes = runner.run_now(name)
+            outcomes = _run_missed() if missed else runner.run_now(name)
+        elif name in PREVIEWS:
+            reports = validation.preview(missed=True) if missed else PREVIEWS[name]()
+            outcomes = _show(reports, as_json)
         elif job.dry_run:
             outcomes = job.dry_run()
         else:
@@ -53,6 +71,21 @@ def run(name: str, dry_run: bool, as_json: bool) -> None:
     emit(as_json, outcomes, counts or "Nothing was due.")
     if outcomes["failed"]:
         raise Refusal("job_failed", f"{outcomes['failed']} failed, and will be tried again.")
+
+
+def _run_missed() -> Counter[str]:
+    outcomes = validation.check_missed()
+    if not pauses.is_paused(apply.JOB):
+        outcomes.update(runner.run_now(apply.JOB))
+    return outcomes
+
+
+def _show(reports: Iterator[Report], as_json: bool) -> Counter[str]:
+    outcomes: Counter[str] = Counter()
+    for report in reports:
+        emit(as_json, report.as_json(), str(report))
+        outcomes[report.outcome] += 1
+    return outcomes
 
 
 @jobs.command()

@@ -5,6 +5,7 @@ from app.accounts.users import create_account
 from app.core.output import emit, json_option
 from app.core.settings import settings
 from app.local.context import command_context, local_context, production_context
+from app.referrals import sponsors
 
 
 @click.group()
@@ -14,12 +15,16 @@ def users() -> None:
 
 @users.command()
 @click.argument("email")
+@click.option("--sponsor", metavar="EMAIL", help="The account that referred this one.")
 @click.option("--operator", is_flag=True, help="Let this account use /admin.")
 @json_option
-def add(email: str, operator: bool, as_json: bool) -> None:
+def add(email: str, sponsor: str | None, operator: bool, as_json: bool) -> None:
     """Make a confirmed account and an API token. Its owner sets a password at /reset."""
     with command_context():
+        sponsor_id = None if sponsor is None else sponsors.sponsor_by_email(sponsor)
         user_id = create_account(email, operator=operator).id
+        if sponsor_id:
+            sponsors.attach(user_id, sponsor_id)
         token = tokens.issue_api_token(user_id, "Made with the account")
     emit(as_json, {"id": user_id, "token": token}, f"User {user_id} has the API token {token}")
 

@@ -71,6 +71,7 @@ class Settings(BaseSettings):
     referee_percent: Percent = 25
     referral_first_check_days: PositiveInt = 16
     referral_give_up_days: PositiveInt = 46
+    referral_check_hour: int = Field(5, ge=0, le=23)
     referrals_without_fingerprint: int = Field(3, ge=0)
     voucher_tiers: Annotated[list[PositiveInt], NoDecode, CommaSeparated] = [3, 10, 25]
 

@@ -1,0 +1,1 @@
+"""Sponsors, the checks on a referral, tier vouchers and their repair."""

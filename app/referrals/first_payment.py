@@ -1,0 +1,41 @@
+"""Starts a referral's clock in the transaction that stores its payment.
+
+So no job has to search the referrals that were never paid for, which are most of them.
+"""
+
+from sqlalchemy import Connection, func, select, update
+
+from app.billing.models import Payment
+from app.core import clock
+from app.referrals.models import Referral, State
+from app.referrals.timeline import window_after
+
+
+def notice(_mapper: object, connection: Connection, payment: Payment) -> None:
+    """Payments may be stored in any order, so the first is worked out afresh for each."""
+    undecided = (Referral.referee_id == payment.user_id) & Referral.state.in_(
+        (State.SIGNED_UP, State.PENDING)
+    )
+    terms = select(Referral.first_check_days, Referral.give_up_days).where(undecided)
+    if not (days := connection.execute(terms).first()):
+        return
+    invoice_id, settled_at = connection.execute(
+        select(Payment.invoice_id, func.max(Payment.paid_at))
+        .where(Payment.user_id == payment.user_id)
+        .group_by(Payment.invoice_id)
+        .order_by(func.min(Payment.paid_at), Payment.invoice_id)
+        .limit(1)
+    ).one()
+    first_day, now = window_after(settled_at, *days).first_day, clock.now()
+    connection.execute(
+        update(Referral)
+        .where(undecided, Referral.paid_at.is_distinct_from(settled_at))
+        .values(
+            state=State.PENDING,
+            invoice_id=invoice_id,
+            paid_at=settled_at,
+            first_check_on=first_day,
+            # News that comes after an outage may have no morning left to wait for.
+            due_at=now if first_day < now.date() else None,
+        )
+    )
