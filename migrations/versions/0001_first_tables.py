@@ -292,6 +292,14 @@ def upgrade() -> None:
         sa.UniqueConstraint("user_id", "name", name=op.f("uq_profiles_user_id_name")),
     )
     op.create_table(
+        "referral_codes",
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("code", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_referral_codes_user_id")),
+        sa.PrimaryKeyConstraint("user_id", name=op.f("pk_referral_codes")),
+        sa.UniqueConstraint("code", name=op.f("uq_referral_codes_code")),
+    )
+    op.create_table(
         "revisions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("barcode", sa.String(), nullable=False),
@@ -401,6 +409,19 @@ def upgrade() -> None:
         )
         batch_op.create_index(batch_op.f("ix_subscriptions_user_id"), ["user_id"], unique=False)
 
+    op.create_table(
+        "vouchers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("tier", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("deleted_at", sa.DateTime(), nullable=True),
+        sa.Column("deletion_reason", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_vouchers_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_vouchers")),
+        sa.UniqueConstraint("user_id", "tier", name=op.f("uq_vouchers_user_id_tier")),
+        sqlite_autoincrement=True,
+    )
     op.create_table(
         "earnings",
         sa.Column("revision_id", sa.Integer(), autoincrement=False, nullable=False),
@@ -514,6 +535,59 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "referrals",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("sponsor_id", sa.Integer(), nullable=False),
+        sa.Column("referee_id", sa.Integer(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Enum(
+                "signed_up",
+                "pending",
+                "waiting",
+                "missed",
+                "validated",
+                "given_up",
+                "refused",
+                name="state",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("sponsor_percent", sa.Integer(), nullable=False),
+        sa.Column("referee_percent", sa.Integer(), nullable=False),
+        sa.Column("first_check_days", sa.Integer(), nullable=False),
+        sa.Column("give_up_days", sa.Integer(), nullable=False),
+        sa.Column("invoice_id", sa.Integer(), nullable=True),
+        sa.Column("paid_at", sa.DateTime(), nullable=True),
+        sa.Column("first_check_on", sa.Date(), nullable=True),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("checked_on", sa.Date(), nullable=True),
+        sa.Column("validated_at", sa.DateTime(), nullable=True),
+        sa.CheckConstraint("sponsor_id <> referee_id", name=op.f("ck_referrals_two_people")),
+        sa.ForeignKeyConstraint(
+            ["invoice_id"], ["invoices.id"], name=op.f("fk_referrals_invoice_id")
+        ),
+        sa.ForeignKeyConstraint(["referee_id"], ["users.id"], name=op.f("fk_referrals_referee_id")),
+        sa.ForeignKeyConstraint(["sponsor_id"], ["users.id"], name=op.f("fk_referrals_sponsor_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_referrals")),
+        sa.UniqueConstraint("invoice_id", name=op.f("uq_referrals_invoice_id")),
+        sa.UniqueConstraint("referee_id", name=op.f("uq_referrals_referee_id")),
+    )
+    with op.batch_alter_table("referrals", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_referrals_due_at_paid_at_id"), ["due_at", "paid_at", "id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_referrals_sponsor_id"), ["sponsor_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_referrals_state_first_check_on"),
+            ["state", "first_check_on"],
+            unique=False,
+        )
+
+    op.create_table(
         "reports",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("revision_id", sa.Integer(), nullable=False),
@@ -597,3 +671,49 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("allocations", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_allocations_entry_id"), ["entry_id"], unique=False)
+
+    op.create_table(
+        "referral_decisions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("referral_id", sa.Integer(), nullable=False),
+        sa.Column(
+            "outcome",
+            sa.Enum(
+                "signed_up",
+                "pending",
+                "waiting",
+                "missed",
+                "validated",
+                "given_up",
+                "refused",
+                name="state",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column(
+            "decider",
+            sa.Enum(
+                "daily job",
+                "missed run",
+                "operator",
+                "account deletion",
+                name="decider",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("checks", sa.JSON(), nullable=False),
+        sa.Column("decided_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["referral_id"], ["referrals.id"], name=op.f("fk_referral_decisions_referral_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_referral_decisions")),
+    )
+    with op.batch_alter_table("referral_decisions", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_referral_decisions_referral_id"), ["referral_id"], unique=False
+        )
