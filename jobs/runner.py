@@ -90,6 +90,14 @@ def run_part(name: str, part: Part) -> None:
 
 def run_now(name: str) -> Counter[str]:
     """Run the whole of a job by hand, whatever the schedule says."""
+    outcomes = run_alone(name)
+    if job_named(name).then_apply and not is_paused(apply.JOB):
+        outcomes.update(run_alone(apply.JOB))
+    return outcomes
+
+
+def run_alone(name: str) -> Counter[str]:
+    """The same, with no apply pass after it."""
     job = job_named(name)
     if is_paused(name):
         raise Refusal("paused", f"{name} is paused. Resume it first.", 409)
@@ -98,8 +106,6 @@ def run_now(name: str) -> Counter[str]:
     while job.backlog and _is_past(job.backlog.next_due()) and not is_paused(name):
         outcomes.update(job.backlog.run_chunk())
     _finish(name, outcomes)
-    if job.then_apply and not is_paused(apply.JOB):
-        outcomes.update(run_now(apply.JOB))
     return outcomes
 
 

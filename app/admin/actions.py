@@ -21,17 +21,29 @@ log = logging.getLogger(__name__)
 def logged(
     operator_id: int | None, name: str, subject: str, reason: str, *, user_id: int | None = None
 ) -> Iterator[str]:
-    """Gives the reason, and commits the block's work together with its line in the log."""
+    """Gives the reason, and commits the block's work.
+
+    Some actions commit as they go, so the line is written first and taken out if the action fails.
+    A crash can leave a line with no action, and never an action with no line.
+    """
     reason = " ".join(reason.split())
     if not reason:
         raise Refusal("reason_required", "Say why. Every action is logged with its reason.")
     if len(reason) > MAX_REASON_LENGTH:
         raise Refusal("reason_too_long", f"Keep the reason to {MAX_REASON_LENGTH} characters.")
-    db.session.add(
-        Action(operator_id=operator_id, name=name, subject=subject, user_id=user_id, reason=reason)
+    line = Action(
+        operator_id=operator_id, name=name, subject=subject, user_id=user_id, reason=reason
     )
-    yield reason
+    db.session.add(line)
     db.session.commit()
+    try:
+        yield reason
+        db.session.commit()
+    except Exception:
+        db.session.rollback()
+        db.session.delete(line)
+        db.session.commit()
+        raise
     # This copy outlives a restore. It leaves out the reason, which may quote a user.
     log.info("%s %s", name, subject, extra={"fields": {"operator": operator_id, "user": user_id}})
 

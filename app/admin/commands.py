@@ -1,16 +1,31 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import click
 
 from app.accounts import tokens
+from app.accounts.models import User
 from app.accounts.users import create_account
+from app.admin import recovery, second_factor
+from app.admin.actions import logged
+from app.admin.trail import identify
+from app.billing.client import stripe_errors_refused
+from app.core import facts
+from app.core.database import db, is_postgres
+from app.core.errors import Refusal
 from app.core.output import emit, json_option
 from app.core.settings import settings
 from app.local.context import command_context, local_context, production_context
 from app.referrals import sponsors
+from app.site import everything
+
+user_argument = click.argument("who", metavar="EMAIL|NUMBER")
+reason_option = click.option("--reason", default="Not given", help="Why, for the action log.")
 
 
 @click.group()
 def users() -> None:
-    """Make accounts."""
+    """Make accounts, and choose who is an operator."""
 
 
 @users.command()
@@ -29,9 +44,77 @@ def add(email: str, sponsor: str | None, operator: bool, as_json: bool) -> None:
     emit(as_json, {"id": user_id, "token": token}, f"User {user_id} has the API token {token}")
 
 
+@users.command()
+@user_argument
+@reason_option
+@json_option
+def promote(who: str, reason: str, as_json: bool) -> None:
+    """Let an account use /admin."""
+    with _changing(who, "Made an operator of", reason, as_json) as user:
+        # Anyone can sign up with an address that is not theirs.
+        if not (user.active and user.confirmed_at):
+            raise Refusal("unconfirmed", "Only a confirmed, active account can be an operator.")
+        user.operator = True
+
+
+@users.command()
+@user_argument
+@reason_option
+@json_option
+def demote(who: str, reason: str, as_json: bool) -> None:
+    """Shut an operator out of /admin, at once."""
+    with _changing(who, "Took the console from", reason, as_json) as user:
+        user.operator = False
+        second_factor.reset(user.id)
+
+
+@users.command("reset-second-factor")
+@user_argument
+@reason_option
+@json_option
+def reset_second_factor(who: str, reason: str, as_json: bool) -> None:
+    """Forget an operator's authenticator app. Their next visit to /admin sets up another."""
+    with _changing(who, "Reset the second factor of", reason, as_json) as user:
+        second_factor.reset(user.id)
+
+
+@users.command()
+@user_argument
+@json_option
+@click.confirmation_option(prompt="Erase this account for good?")
+def erase(who: str, as_json: bool) -> None:
+    """Delete an account as its owner would, and cancel its subscription."""
+    with _changing(who, "Erased", "Erased with the account", as_json) as user:
+        everything.erase(user.id)
+
+
+@contextmanager
+def _changing(who: str, action: str, reason: str, as_json: bool) -> Iterator[User]:
+    with command_context():
+        user = identify(who)
+        with logged(None, action, f"user {user.id}", reason, user_id=user.id):
+            yield user
+        emit(as_json, {"id": user.id}, f"{action} user {user.id}.")
+
+
 @click.command()
 @json_option
 def migrate(as_json: bool) -> None:
     """Bring the database up to date."""
     with production_context(migrate=True) if settings().is_production else local_context():
-        emit(as_json, {"ok": True}, "The database is up to date.")
+        # Made now, so that even the first backup can tell our Stripe customers from others.
+        facts.random_once(facts.INSTALLATION)
+        db.session.commit()
+    emit(as_json, {"ok": True}, "The database is up to date.")
+
+
+@click.command()
+@json_option
+def recover(as_json: bool) -> None:
+    """Bring a restored database level with Stripe. Run it before anything else starts."""
+    with production_context(), stripe_errors_refused():
+        if not is_postgres():
+            raise Refusal("not_postgresql", "Only a PostgreSQL database can be recovered.")
+        outcomes = recovery.recover()
+    counts = ", ".join(f"{outcome}: {count}" for outcome, count in outcomes.items())
+    emit(as_json, outcomes, f"{counts or 'Nothing was lost'}. Now run `munchable audit`.")

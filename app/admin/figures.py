@@ -20,6 +20,7 @@ from app.core import clock, facts
 from app.core.database import db
 from app.core.models import Mail
 from app.core.settings import settings
+from app.referrals.oversight import queue_length
 from app.rewards.ledger import HOLDING
 from app.rewards.models import Allocation, LedgerEntry, Redemption, State
 from jobs.audit import FINDINGS
@@ -76,6 +77,7 @@ def waiting() -> dict[str, int]:
         "reports": _count(Report.revision_id.distinct(), Report.closed_at.is_(None)),
         "corrections": _count(Revision.id, undecided & (Revision.kind == Kind.CORRECTION)),
         "large_months": len(oversight.large_months()),
+        "referrals": queue_length(),
         "customers": _count(Customer.user_id, Customer.due_at <= now),
         "failing_customers": _count(Customer.user_id, Customer.failures > 0),
         "mail": _count(Mail.id, Mail.due_at.is_not(None)),

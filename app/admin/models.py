@@ -23,7 +23,7 @@ class SecondFactor(Model):
 
 
 class Action(Model):
-    """Something that an operator did, and why. Rows are only ever added."""
+    """Something that an operator did, and why."""
 
     __tablename__ = "operator_actions"
 

@@ -7,11 +7,11 @@ from flask import Blueprint
 from markupsafe import Markup, escape
 
 from app.admin import access, probes
-from app.admin.pages import jobs, overview, people, queues
+from app.admin.pages import jobs, overview, people, queues, referrals
 
 console = Blueprint("console", __name__, url_prefix="/admin")
 console.before_request(access.guard)
-for page in (overview, jobs, people, queues):
+for page in (overview, jobs, people, queues, referrals):
     console.register_blueprint(page.blueprint)
 
 blueprint = Blueprint("admin", __name__)

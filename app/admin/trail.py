@@ -16,9 +16,14 @@ from app.contributions.models import Contribution
 from app.core.database import db
 from app.core.errors import Refusal
 from app.core.pauses import is_paused
+from app.referrals import oversight, validation
+from app.referrals.oversight import Case
+from app.referrals.vouchers import Held
 from app.rewards import apply
 from app.rewards.models import Allocation, Redemption
 from app.rewards.outlook import Outlook, outlook
+
+JOBS = (settlement.JOB, validation.JOB, apply.JOB)
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Trail:
     # By ledger entry.
     legs: dict[int, list[Leg]]
     invoices: list[Invoice]
+    referrals: list[Case]
+    vouchers: list[Held]
     paused_jobs: list[str]
 
     @property
@@ -83,7 +90,9 @@ def trail_of(user: User) -> Trail:
         months=months.months(user.id),
         legs=_legs(user.id),
         invoices=plan.invoices(user.id),
-        paused_jobs=[name for name in (settlement.JOB, apply.JOB) if is_paused(name)],
+        referrals=oversight.referrals_of(user.id),
+        vouchers=oversight.vouchers_of(user.id),
+        paused_jobs=[name for name in JOBS if is_paused(name)],
     )
 
 

@@ -7,6 +7,9 @@ from sqlalchemy import select
 from app.core.database import db, insert
 from app.core.models import Fact
 
+# Marks our customers at Stripe, where another installation may have some too.
+INSTALLATION = "installation"
+
 
 def read(name: str) -> str | None:
     return db.session.scalar(select(Fact.value).where(Fact.name == name))

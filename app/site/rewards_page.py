@@ -12,6 +12,7 @@ SOURCES = {
     "referral_sponsor": "A friend you referred",
     "referral_referee": "Joining through a friend",
     "voucher": "Free month voucher",
+    "restored": "An earlier reward",
 }
 
 blueprint = Blueprint("rewards_page", __name__)

@@ -1,15 +1,14 @@
-from flask import Blueprint, abort, render_template, request, url_for
+from flask import Blueprint, abort, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from app.accounts.models import User
-from app.admin.forms import ID, acting, page_asked_for
+from app.admin.forms import ID, acting, choice, page_asked_for
 from app.catalog import reports, review
 from app.catalog.models import Product, Revision
 from app.contributions import oversight
 from app.contributions.models import Earning
 from app.core.database import db
-from app.core.errors import Refusal
 from app.core.web import go_to
 
 DECISIONS = {
@@ -54,9 +53,7 @@ def month(user_id: int, period: str) -> str:
 
 @blueprint.post(f"/revisions/<{ID}:revision_id>")
 def decide(revision_id: int) -> ResponseReturnValue:
-    if (decision := request.form.get("decision")) not in DECISIONS:
-        raise Refusal("unknown_decision", f"Choose one of: {', '.join(DECISIONS)}.")
-    name, carry_out = DECISIONS[decision]
+    name, carry_out = choice(DECISIONS)
     with acting(name, f"revision {revision_id}"):
         carry_out(revision_id)
     return go_to(page_asked_for(url_for(".open_reports")))
