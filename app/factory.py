@@ -87,5 +87,5 @@ def create_production_app() -> Flask:
     )
     init_logs(app)
     init_migrations(app)
-    app.wsgi_app = behind_proxies(app.wsgi_app, config)  # type: ignore[method-assign]
+    app.wsgi_app = behind_proxies(app.wsgi_app, config)  # type: ignore[assignment]
     return app

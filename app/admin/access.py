@@ -77,8 +77,10 @@ def _enrol(operator_id: int, code: str) -> SecondFactor:
         return factor
 
 
-@flask_login.user_logged_in.connect
-@flask_login.user_logged_out.connect
 def _close(*_: object, **__: object) -> None:
     session.pop(OPENED, None)
     session.pop(NEW_KEY, None)
+
+
+flask_login.user_logged_in.connect(_close)
+flask_login.user_logged_out.connect(_close)

@@ -50,7 +50,7 @@ def months() -> list[Month]:
     this_month = start_of(period_of(clock.now()))
     starts = [this_month - relativedelta(months=n) for n in reversed(range(MONTHS_CHARTED))]
     products = select(Earning.period, func.count()).group_by(Earning.period)
-    products = products.where(Earning.period >= period_of(starts[0]), ~Earning.left_out)
+    products = products.where(Earning.period >= period_of(starts[0]))
     added = dict(db.session.execute(products).all())
     settled = {total.period: total.percent for total in oversight.monthly_totals()}
     when = extract("year", LedgerEntry.granted_at), extract("month", LedgerEntry.granted_at)

@@ -2,8 +2,9 @@
 
 import hmac
 from contextlib import suppress
+from typing import cast
 
-from flask import Blueprint, Response, current_app, request
+from flask import Blueprint, Flask, Response, current_app, request
 from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
@@ -27,7 +28,7 @@ def _install(state: BlueprintSetupState) -> None:
     url, wait = state.app.config["REDIS_URL"], REDIS_TIMEOUT_SECONDS
     redis = Redis.from_url(url, socket_timeout=wait, socket_connect_timeout=wait) if url else None
     state.app.extensions["redis"] = redis
-    init_traffic(state.app, redis)
+    init_traffic(cast(Flask, state.app), redis)
 
 
 @blueprint.get("/healthz")

@@ -13,7 +13,7 @@ from app.accounts.models import User
 from app.admin.actions import logged
 from app.admin.lost_redemptions import LostRedemptions
 from app.billing import checkouts, claims, inbox, mirror
-from app.billing.client import Json, client, every
+from app.billing.client import Json, listed
 from app.billing.models import Customer
 from app.billing.shapes import STAMP
 from app.contributions import settlement
@@ -55,13 +55,9 @@ def recover() -> Counter[str]:
 def _forget_checkouts_and_keys(ours: set[str]) -> Counter[str]:
     """Expire the checkouts that we have no record of, and never use a redemption's id twice."""
     outcomes: Counter[str] = Counter()
-    api = client().v1
     known = set(db.session.scalars(select(Redemption.checkout_session_id)))
     highest = db.session.scalar(select(func.max(Redemption.id))) or 0
-    for found in chain(
-        every(api.checkout.sessions.list({"limit": 100})),
-        every(api.subscriptions.list({"limit": 100, "status": "all"})),
-    ):
+    for found in chain(listed("checkout/sessions"), listed("subscriptions", status="all")):
         stamp = found["metadata"].get(STAMP, "")
         if found["customer"] in ours and stamp.isdecimal():
             highest = max(highest, int(stamp))
@@ -87,7 +83,7 @@ def _find_lost_customers(customers: list[tuple[int, Json]]) -> Counter[str]:
             outcomes["accounts remade"] += 1
         values = {"stripe_id": found["id"], "livemode": found["livemode"], "email": user.email}
         row = insert(Customer).values(user_id=user_id, **values)
-        db.session.execute(row.on_conflict_do_update(["user_id"], set_=values))
+        db.session.execute(row.on_conflict_do_update(index_elements=["user_id"], set_=values))
         claims.mark_due(Customer.user_id == user_id, invoices_changed=True)
         outcomes["customers found"] += 1
     _continue_after("users", db.session.scalar(select(func.max(User.id))) or 0)
@@ -109,7 +105,7 @@ def _account_from(customer: Json, user_id: int) -> User:
 def _our_customers() -> list[tuple[int, Json]]:
     """Newest first, with the user that each was made for."""
     installation, ours = facts.read(facts.INSTALLATION), []
-    for customer in every(client().v1.customers.list({"limit": 100})):
+    for customer in listed("customers"):
         made_by, _, user_id = customer["metadata"].get(checkouts.OWNER, "").partition(":")
         if made_by == installation:
             ours.append((int(user_id), customer))

@@ -86,7 +86,7 @@ def init_traffic(app: Flask, redis: Redis | None) -> None:
         environ[STARTED] = time.perf_counter()
         return inner(environ, start_response)
 
-    app.wsgi_app = timed  # type: ignore[method-assign,assignment]
+    app.wsgi_app = timed  # type: ignore[method-assign]
 
     @app.after_request
     def observe(response: Response) -> Response:
