@@ -17,7 +17,9 @@ def read(name: str) -> str | None:
 
 def write(name: str, value: str) -> None:
     statement = insert(Fact).values(name=name, value=value)
-    db.session.execute(statement.on_conflict_do_update(["name"], set_={"value": value}))
+    db.session.execute(
+        statement.on_conflict_do_update(index_elements=["name"], set_={"value": value})
+    )
 
 
 def random_once(name: str) -> str:

@@ -23,5 +23,7 @@ def resume(job: str) -> None:
 
 def _set_paused_at(job: str, moment: datetime | None) -> None:
     statement = insert(JobRecord).values(name=job, paused_at=moment)
-    db.session.execute(statement.on_conflict_do_update(["name"], set_={"paused_at": moment}))
+    db.session.execute(
+        statement.on_conflict_do_update(index_elements=["name"], set_={"paused_at": moment})
+    )
     db.session.commit()
