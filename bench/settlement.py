@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
+from datetime import timedelta
 from statistics import median
 
 import click
@@ -22,7 +22,9 @@ from app.accounts.models import User
 from app.catalog.models import Product, Revision
 from app.contributions.audit import audit_problems
 from app.contributions.models import ContributionReward, Earning, LeftOut, Settlement
+from app.contributions.periods import period_of
 from app.contributions.settlement import settle_months
+from app.core import clock
 from app.core.database import UtcDateTime, db, insert, is_postgres
 from app.factory import create_app
 from app.rewards.models import LedgerEntry
@@ -30,8 +32,8 @@ from tests.servers import Postgres
 
 MAX_RATIO = 3
 MAX_MEGABYTES = 300
-PERIOD = "2020-03"
-SAVED_AT = literal(datetime(2020, 3, 10, tzinfo=UTC), UtcDateTime)
+LONG_ENOUGH_AGO = clock.now() - timedelta(days=62)
+PERIOD, SAVED_AT = period_of(LONG_ENOUGH_AGO), literal(LONG_ENOUGH_AGO, UtcDateTime)
 LABEL = "Wheat flour, sugar, sunflower oil, cocoa, salt, raising agent. May contain nuts. " * 3
 
 # The plainest form: one table, no join, no month. Adding 0 stops SQLite from going by the index

@@ -59,9 +59,10 @@ def due_periods() -> list[str]:
 
 
 def _settle(period: str) -> int:
-    _leave_out_what_does_not_count(period)
     settled = 0
     next_user = _first_contributor(period, 0)
+    if next_user is not None:
+        _leave_out_what_does_not_count(period)
     while next_user is not None:
         if is_paused(JOB):
             return settled
@@ -76,12 +77,20 @@ def _settle(period: str) -> int:
 
 def _leave_out_what_does_not_count(period: str) -> None:
     lock_rewards()
-    earnings = select(Earning.user_id, Earning.period, Earning.revision_id)
-    for excluded in (
-        Earning.revision_id.in_(select(Revision.id).where(~Revision.servable)),
-        Earning.user_id.in_(select(User.id).where(~CAN_EARN)),
+    unrewarded = select(Earning.user_id, Earning.period, Earning.revision_id).where(
+        ~in_settled_month()
+    )
+    # Found before the month is named, or the database would go through all its products instead.
+    unservable = (
+        unrewarded.where(Earning.revision_id.in_(select(Revision.id).where(~Revision.servable)))
+        .cte()
+        .prefix_with("MATERIALIZED")
+    )
+    cannot_earn = Earning.user_id.in_(select(User.id).where(~CAN_EARN))
+    for exceptions in (
+        select(unservable).where(unservable.c.period == period),
+        unrewarded.where(cannot_earn, Earning.period == period),
     ):
-        exceptions = earnings.where(Earning.period == period, excluded, ~in_settled_month())
         statement = insert(LeftOut).from_select(["user_id", "period", "revision_id"], exceptions)
         db.session.execute(statement.on_conflict_do_nothing())
     db.session.commit()
