@@ -1,6 +1,7 @@
 """Findings arranged for reading: marked in the list, and each reason said once."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from app.diet.conditions import Condition
@@ -12,9 +13,9 @@ AVOID_LIST = "Avoid list"
 
 class Reason(NamedTuple):
     verdict: Verdict
-    ingredients: list[str]
+    ingredients: str
     sentence: str
-    needs: tuple[str, ...]
+    needs: str
 
 
 def marked(text: str, findings: Iterable[Finding]) -> list[tuple[str, Verdict | None]]:
@@ -26,22 +27,30 @@ def marked(text: str, findings: Iterable[Finding]) -> list[tuple[str, Verdict | 
     # The worst goes on last, over whatever it overlaps.
     for (start, end), verdict in sorted(faults, key=lambda fault: -PRECEDENCE[fault[1]]):
         marks[piece_at[start] : piece_at[end]] = [verdict] * (piece_at[end] - piece_at[start])
-    return [(text[cuts[number] : cuts[number + 1]], mark) for number, mark in enumerate(marks)]
+    # Underscores are how Open Food Facts writes bold type.
+    pieces = (text[start:end].replace("_", "") for start, end in pairwise(cuts))
+    return list(zip(pieces, marks, strict=True))
 
 
-def reasons(findings: Iterable[Finding]) -> list[Reason]:
-    """The worst first. Ingredients that share a reason, for the same needs, share a line."""
+def reasons(findings: Iterable[Finding]) -> tuple[list[Reason], list[Reason]]:
+    """The reasons that decide the verdict, and the lesser ones, worst first.
+
+    Ingredients that share a reason, for the same needs, share a line.
+    """
     needs_of: dict[tuple[Verdict, str, str], dict[str, None]] = {}
     for finding in findings:
         key = finding.verdict, finding.reason, finding.ingredient
         needs_of.setdefault(key, {})[_label(finding.condition)] = None
-    lines: dict[tuple[Verdict, str, tuple[str, ...]], list[str]] = {}
+    lines: dict[tuple[Verdict, str, str], list[str]] = {}
     for (verdict, sentence, ingredient), needs in needs_of.items():
-        named = lines.setdefault((verdict, sentence, tuple(needs)), [])
-        if ingredient:
-            named.append(ingredient)
-    found = (Reason(v, named, sentence, needs) for (v, sentence, needs), named in lines.items())
-    return sorted(found, key=lambda reason: PRECEDENCE[reason.verdict])
+        lines.setdefault((verdict, sentence, ", ".join(needs)), []).append(ingredient)
+    found = [
+        Reason(verdict, ", ".join(filter(None, ingredients)), sentence, needs)
+        for (verdict, sentence, needs), ingredients in lines.items()
+    ]
+    found.sort(key=lambda reason: PRECEDENCE[reason.verdict])
+    deciding = [reason for reason in found if reason.verdict is found[0].verdict]
+    return deciding, found[len(deciding) :]
 
 
 def checked(needs: Needs, assessment: Assessment) -> list[tuple[str, Verdict]]:
