@@ -135,9 +135,8 @@ def report(title: str, ours: dict[str, float], theirs: dict[str, float]) -> None
             target, met = f"at most {_AT_MOST[name]:.0%}", value <= _AT_MOST[name]
         else:
             target, met = f"at least {_AT_LEAST[name]:.0%}", value >= _AT_LEAST[name]
-        print(
-            f"  {name:<42}{value:>10.1%}{theirs[name]:>10.1%}  {target}: {'met' if met else 'MISSED'}"
-        )
+        outcome = "met" if met else "MISSED"
+        print(f"  {name:<42}{value:>10.1%}{theirs[name]:>10.1%}  {target}: {outcome}")
 
 
 def main(folder: Path) -> None:
@@ -155,12 +154,8 @@ def main(folder: Path) -> None:
     microseconds(munchable, studied)
     unseen, again = microseconds(munchable, held_out), microseconds(munchable, held_out)
     peer = microseconds(keyword_list, held_out)
-    print(
-        f"A new label, after {len(studied):,} others: {unseen:.0f} µs ({unseen / peer:.1f}x keywords)"
-    )
-    print(
-        f"A label whose ingredients have all been seen: {again:.0f} µs ({again / peer:.1f}x keywords)"
-    )
+    for what, cost in ((f"A new label, after {len(studied):,} others", unseen), ("Again", again)):
+        print(f"{what}: {cost:.0f} µs, {cost / peer:.1f} times the keyword list")
 
     report(f"{len(cases)} cases", on_cases(munchable, cases), on_cases(keyword_list, cases))
     for name, part in (("studied", studied), ("held-out", held_out)):

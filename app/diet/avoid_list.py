@@ -1,21 +1,26 @@
 """A personal list of foods to avoid, matched through the vocabulary in all its languages."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from app.diet.findings import Span, Verdict
-from app.diet.items import Mention, Stance
+from app.diet.mentions import Mention, Stance
 from app.diet.parser import Node, parse
-from app.diet.reading import Reading
+from app.diet.reading import Reading, stance_of
+from app.diet.recipes import is_spelled_out
 from app.diet.rules import STRICT, rules
 from app.diet.vocabulary import Kind, singular
+
+_E_NUMBER = re.compile(r"\be\d{3}")
 
 
 class _Food(NamedTuple):
     names: frozenset[str]  # in English
     family: frozenset[str]  # the rules that answer for it: "pork" is also bacon
     is_allergen: bool
+    is_additive: bool
 
 
 class _Wanted(NamedTuple):
@@ -32,6 +37,8 @@ def find_avoided(reading: Reading, term: str) -> Iterator[tuple[Verdict, str, Sp
                 yield verdict, f"This {hedge} something on your avoid list: {term}.", node.span
             elif _is_opaque(reading, at, node):
                 yield Verdict.UNKNOWN, "The label does not say what this is made of.", node.span
+            elif _may_be_by_number(node, wanted):
+                yield Verdict.UNKNOWN, f"We cannot tell whether this is {term}.", node.span
 
 
 @lru_cache(maxsize=2048)
@@ -40,6 +47,9 @@ def _wanted(term: str) -> tuple[_Wanted, ...]:
     for item in (node.item for node in parse(term).nodes):
         # "Palm oil" is also the palm in "vegetable oils (palm, rapeseed)".
         named = [each for each in item.mentions if each.meaning.kind < Kind.STAPLE]
+        if len(named) > 1 and all(each.meaning.kind is Kind.ADDITIVE for each in named):
+            # "Sodium benzoate" is any benzoate, which is the part that has an E-number.
+            named = [each for each in named if _E_NUMBER.search(each.food)] or named
         named = [] if item.unknown else named or list(item.mentions)
         foods = tuple(map(_food, named))
         if item.kinds & {Kind.AND, Kind.OR} and foods:
@@ -53,7 +63,8 @@ def _food(mention: Mention) -> _Food:
     names = _names(mention.food)
     family = [rule for rule in rules().values() if names.intersection(map(singular, rule.foods))]
     is_allergen = any(STRICT.intersection(rule.conditions) for rule in family)
-    return _Food(names, frozenset(rule.name for rule in family), is_allergen)
+    is_additive = mention.meaning.kind is Kind.ADDITIVE and not is_allergen
+    return _Food(names, frozenset(rule.name for rule in family), is_allergen, is_additive)
 
 
 @lru_cache(maxsize=8192)
@@ -78,7 +89,7 @@ def _match(reading: Reading, at: int, node: Node, wanted: _Wanted) -> Verdict | 
 def _match_food(reading: Reading, at: int, node: Node, food: _Food) -> Verdict | None:
     verdict = None
     for mention in node.item.mentions:
-        stance, meaning = reading.stance(node, mention), mention.meaning
+        stance, meaning = stance_of(node, mention), mention.meaning
         if stance is Stance.DENIED:
             continue
         certain = [name for name in food.family & meaning.has if not rules()[name].when]
@@ -86,7 +97,7 @@ def _match_food(reading: Reading, at: int, node: Node, food: _Food) -> Verdict |
             if stance in (Stance.LISTED, Stance.DECLARED):
                 return Verdict.AVOID
             verdict = Verdict.CAUTION
-        elif food.family & meaning.traits and not reading.is_spelled_out(at, mention):
+        elif food.family & meaning.traits and not is_spelled_out(reading.nodes, at, mention):
             verdict = Verdict.CAUTION
     return verdict
 
@@ -102,7 +113,23 @@ def _is_called(mention: Mention, food: _Food) -> bool:
 def _is_opaque(reading: Reading, at: int, node: Node) -> bool:
     return Kind.DISH in node.item.kinds and any(
         mention.meaning.kind is Kind.DISH
-        and reading.stance(node, mention) is Stance.LISTED
-        and not reading.is_spelled_out(at, mention)
+        and stance_of(node, mention) is Stance.LISTED
+        and not is_spelled_out(reading.nodes, at, mention)
         for mention in node.item.mentions
     )
+
+
+def _may_be_by_number(node: Node, wanted: _Wanted) -> bool:
+    """Whether one is an E-number and the other a name, and the files link neither to its twin."""
+    if Kind.ADDITIVE not in node.item.kinds:
+        return False
+    ours = {_numbering(food.names) for food in wanted.foods if food.is_additive}
+    additives = (each for each in node.item.mentions if each.meaning.kind is Kind.ADDITIVE)
+    theirs = {_numbering(_names(each.food)) for each in additives}
+    return len(ours) == len(theirs) == 1 and ours | theirs == {(True, False), (False, True)}
+
+
+def _numbering(names: frozenset[str]) -> tuple[bool, bool]:
+    """Whether these names include an E-number, and whether they include anything else."""
+    numbered = [bool(_E_NUMBER.match(name)) for name in names]
+    return any(numbered), not all(numbered)

@@ -1,6 +1,6 @@
 """Claims that span several items: "Free from milk, egg and soya", "Cannot guarantee nut free"."""
 
-from app.diet.items import Stance
+from app.diet.mentions import Stance
 from app.diet.parser import Node
 from app.diet.vocabulary import Kind
 
@@ -10,7 +10,7 @@ _ENDS = (".", ")", "")
 
 def apply_claims(sentence: list[Node]) -> frozenset[str]:
     """Mark what the sentence denies, and return the claims that it makes for the whole product."""
-    if any(Kind.DISCLAIMER in node.item.kinds for node in sentence):
+    if any(map(_disclaims, sentence)):
         for node in sentence:
             node.disclaimed = True
         return frozenset()
@@ -18,11 +18,18 @@ def apply_claims(sentence: list[Node]) -> frozenset[str]:
         if Kind.NOT in node.item.kinds:
             continue
         node.own_sentence = node.before in _STARTS
-        if node.item.runs_on and node.own_sentence:
+        if node.item.denials.runs_on and node.own_sentence:
             _deny(_named_after(sentence, at))
-        elif node.item.runs_back and node.after in _ENDS:
+        elif node.item.denials.runs_back and node.after in _ENDS:
             _deny(_named_before(sentence, at))
     return _product_claims(sentence)
+
+
+def _disclaims(node: Node) -> bool:
+    """As "cannot guarantee" does, or the start of "not a gluten free, nut free factory"."""
+    item = node.item
+    is_cancelled = item.denials.is_claim and any(m.stance is Stance.UNSURE for m in item.mentions)
+    return is_cancelled or Kind.DISCLAIMER in item.kinds
 
 
 def _deny(nodes: list[Node]) -> None:
@@ -35,7 +42,7 @@ def _named_after(sentence: list[Node], first: int) -> list[Node]:
     claim = sentence[first]
     if claim.after != ("," if claim.item.mentions else ":"):
         return []
-    outright = claim.item.runs_on is Kind.FREE_FROM or claim.after == ":"
+    outright = claim.item.denials.runs_on is Kind.FREE_FROM or claim.after == ":"
     for at in range(first + 1, len(sentence)):
         node = sentence[at]
         if not node.item.names_only or not node.item.plain:
@@ -69,7 +76,12 @@ def _product_claims(sentence: list[Node]) -> frozenset[str]:
         )
         # Other words may change its sense: "also available gluten free".
         wordy = item.unknown or item.kinds & {Kind.PROSE, Kind.ADDED}
-        if item.opens or item.footnote or (item.is_food and not denied) or (wordy and item.claims):
+        if (
+            item.opens
+            or node.is_footnote
+            or (item.is_food and not denied)
+            or (wordy and item.claims)
+        ):
             return frozenset()
         claims |= item.claims
         if denied and not wordy:

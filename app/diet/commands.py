@@ -56,9 +56,9 @@ def _assess_lines(batch: TextIO) -> Iterator[Assessment]:
                 if line.strip():
                     yield _assess(*_request(line))
             except Refusal as refusal:
-                raise Refusal(refusal.error, f"{batch.name}, line {number}: {refusal}") from None
+                raise Refusal(refusal.error, f"In the batch, line {number}: {refusal}") from None
     except UnicodeDecodeError:
-        raise Refusal("bad_batch", f"{batch.name} is not UTF-8 text. Save it as UTF-8.") from None
+        raise Refusal("bad_batch", "The batch is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _request(line: str) -> tuple[str, list[str]]:
@@ -67,10 +67,10 @@ def _request(line: str) -> tuple[str, list[str]]:
     except (ValueError, RecursionError):
         raise Refusal("bad_batch", "This is not JSON. Put one JSON object on each line.") from None
     match request:
-        case {"text": str(text), "conditions": str(name)}:
-            return text, name.split(",")
-        case {"text": str(text), "conditions": list(names)}:
-            return text, [str(name) for name in names]
+        case {"text": str() | None as text, "conditions": str(names)}:
+            return text or "", names.split(",")
+        case {"text": str() | None as text, "conditions": list(names)}:
+            return text or "", [str(name) for name in names]
     raise Refusal("bad_batch", 'Each line needs "text", a string, and "conditions", a list.')
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from app.diet.conditions import Condition, Fodmap
 from app.diet.findings import PRECEDENCE, Verdict, worst
-from app.diet.items import Stance
+from app.diet.mentions import Stance
 from app.diet.reading import MAIN, MAJOR
 from app.diet.rules import STRICT, Rule, rules
 from app.diet.vocabulary import Meaning

@@ -2,6 +2,7 @@
 
 from app.diet.parser import parse
 from app.diet.spelling import spell
+from app.diet.vocabulary import Kind
 
 
 def knows_word(word: str) -> bool:
@@ -12,6 +13,10 @@ def knows_word(word: str) -> bool:
 def recognised_share(text: str) -> float:
     """The share of a list's ingredients that we recognise as food, from 0 to 1."""
     items = [node.item for node in parse(text).nodes]
-    recognised = sum(item.is_food and not item.unknown for item in items)
-    ingredients = sum(bool(item.is_food or item.unknown) for item in items)
-    return recognised / ingredients if ingredients else 0.0
+    others = sum(bool(item.unknown) or "not-food" in item.traits for item in items)
+    foods = [item for item in items if item.is_food and not item.unknown]
+    total = len(foods) + others
+    if sum("not-food" in item.traits for item in items) > 1:
+        # Citric acid and glycerin are in shampoo too, where they say nothing of food.
+        foods = [item for item in foods if min(item.kinds) < Kind.ADDITIVE]
+    return len(foods) / total if total else 0.0

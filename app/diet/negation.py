@@ -3,7 +3,7 @@
 A claim that reaches too far hides an ingredient, so it stops wherever there is doubt.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from app.diet.terms import Term
@@ -14,18 +14,27 @@ _JOINS = (Kind.AND, Kind.OR)
 
 
 class Denials(NamedTuple):
-    denied: set[int]
+    denied: Set[int]
     # Denied only if the item is a sentence of its own. Within a list, "sin gluten y huevo" may
     # be a claim followed by the last ingredient.
-    denied_in_sentence: set[int]
+    denied_in_sentence: Set[int]
+    active: Set[int]  # each "no" or "without" that denies something
     runs_on: Kind | None  # the claim that is still open at the end of the item
     runs_back: bool  # whether an "A and B free" reaches the item's start
+
+    @property
+    def is_claim(self) -> bool:
+        return bool(self.denied or self.runs_on)
+
+
+NO_DENIALS = Denials(frozenset(), frozenset(), frozenset(), None, False)
 
 
 def find_denials(terms: Sequence[Term]) -> Denials:
     kinds = [term.meaning.kind for term in terms]
     denied: set[int] = set()
     in_sentence: set[int] = set()
+    active: set[int] = set()
     runs_on, runs_back = None, False
     first_food = next((at for at, kind in enumerate(kinds) if kind <= Kind.FORM), len(kinds))
     last_food = max((at for at, kind in enumerate(kinds) if kind <= Kind.STAPLE), default=-1)
@@ -41,9 +50,10 @@ def find_denials(terms: Sequence[Term]) -> Denials:
             leads = at < first_food
             certain, likely, is_open = _names_after(terms, at)
             denied.update(certain)
+            active.update([at] if certain else [])
             in_sentence.update(likely if leads else ())
             runs_on = kind if leads and is_open else None
-    return Denials(denied, in_sentence, runs_on, runs_back)
+    return Denials(denied, in_sentence, active, runs_on, runs_back)
 
 
 def _names_before(terms: Sequence[Term], at: int) -> list[int]:

@@ -5,12 +5,14 @@ One pass, so time is linear in the text.
 
 import html
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from app.diet.findings import Span
-from app.diet.items import NOTHING, Item, Stance, read_item
-from app.diet.vocabulary import Kind
+from app.diet.items import Item, percent_in, read_item
+from app.diet.mentions import Stance
+from app.diet.vocabulary import NOTHING
 
 MAX_CHARACTERS = 10_000
 MAX_DEPTH = 10
@@ -34,31 +36,37 @@ class Node:
 
     item: Item
     offset: int
+    percent: float | None
     before: str  # the punctuation on each side: one of , ; : . ( ) or nothing
     after: str
-    parent: "Node | None"  # the item whose brackets hold this one
-    depth: int
+    depth: int = 0
+    parent: "Node | None" = None  # the item whose brackets hold this one
+    top: "Node | None" = None  # the outermost of those
     parts: "list[Node] | None" = None
+    is_footnote: bool = False
+
     stance: Stance = Stance.LISTED
-    rank: int = 0
+    place: int = 0
     softeners: frozenset[str] = NOTHING
     own_sentence: bool = False
     disclaimed: bool = False
 
     @property
-    def continues(self) -> bool:
-        """Whether what follows completes it, as after "contains:" or "less than 2% -"."""
-        return self.after in (":", "(") or (self.after == "," and Kind.MINOR in self.item.kinds)
-
-    @property
     def span(self) -> Span:
-        return self.offset + self.item.start, self.offset + self.item.end
+        start, end = self.item.span
+        return self.offset + start, self.offset + end
+
+    def hold(self, part: "Node") -> None:
+        part.parent, part.top = self, self.top or self
+        if self.parts is None:
+            self.parts = []
+        self.parts.append(part)
 
 
-@dataclass(slots=True)
-class Parsed:
-    nodes: list[Node] = field(default_factory=list)
-    flaws: list[tuple[Flaw, Span | None]] = field(default_factory=list)
+class Parsed(NamedTuple):
+    nodes: list[Node]
+    sentences: list[list[Node]]
+    flaws: list[tuple[Flaw, Span | None]]
 
 
 _MARKS = (
@@ -70,20 +78,20 @@ _MARKS = (
 )
 _ANY_MARK = re.escape("".join(_MARKS))
 _ITEM = re.compile(
-    rf"""((?:[^{_ANY_MARK}]++
+    rf"""(\s*+)((?:[^{_ANY_MARK}]++
         |(?<=\d)[.,](?=\d)                      # a decimal comma
-        |(?<!\s)-|-(?!\s)|-(?=\s++[_*]*+(?i:free|frei|vrij)\b)   # a hyphen, and not a dash
+        |(?<!\s)-|-(?!\s)|-(?=\s++[_*]*+(?:free|frei|vrij)\b)   # a hyphen, and not a dash
         |[(\[][\s_*]*+\d[\d.,]*+\s*+%[\s_*]*+[)\]]              # a percentage in brackets
     )*+)(\.\.\.|[{_ANY_MARK}]|\Z)""",
     re.VERBOSE,
 )
-_MARKUP = re.compile(r"&#?\w{2,8};|</?(?:b|i|u|em|strong|span|p|br)\b[^<>]{0,40}>", re.IGNORECASE)
+_AMOUNT = "0123456789.,%()[] "
+_MARKUP = re.compile(r"&#?\w{2,8};|</?(?:b|i|u|em|strong|span|p|br)\b[^<>]{0,40}>")
 _ONE_A_LINE = re.compile(r"(?:[^,;\n]*+\n){2}[^,;]*+\Z|(?=.*? )(?:[^,;\n]++\n){3}")
 
 
 def parse(text: str) -> Parsed:
-    parsed = Parsed()
-    nodes, flaws = parsed.nodes, parsed.flaws
+    nodes, sentences, flaws = parsed = Parsed([], [], [])
     if len(text) > MAX_CHARACTERS:
         flaws.append((Flaw.TOO_LONG, None))
     parents: list[Node | None] = []
@@ -91,30 +99,30 @@ def parse(text: str) -> Parsed:
     before = "."
     languages = offset = 0
     has_start = False  # until a bracket has opened, one that closes means that the start is lost
-    for printed, punctuation in _ITEM.findall(_tidy(text[:MAX_CHARACTERS])):
+    for space, printed, punctuation in _ITEM.findall(_tidy(text[:MAX_CHARACTERS])):
+        offset += len(space)
         mark = _MARKS.get(punctuation, punctuation)
-        item = read_item(printed)
-        if item:
-            if item.ambiguous and languages:
-                item = read_item(printed, languages) or item
-            languages |= item.language
-            node = Node(item, offset, before, mark, parent, len(parents))
-            nodes.append(node)
-            if parent:
-                parent.parts.append(node)  # type: ignore[union-attr]
-            if item.is_food or before != ")":
-                last = node
+        node = _node(printed, offset, before, mark, languages) if printed else None
         offset += len(printed) + len(punctuation)
+        if node:
+            languages |= node.item.language
+            if not sentences or (before == "." and not parents):
+                sentences.append([])
+            sentences[-1].append(node)
+            nodes.append(node)
+            node.depth = len(parents)
+            if parent:
+                parent.hold(node)
+            if before != ")" or node.item.is_food:
+                last = node
+
         if mark == ",":
-            if not item and punctuation == "," and (before == "," or not nodes):
+            if not node and punctuation == "," and (before == "," or not nodes):
                 flaws.append((Flaw.CUT_OFF, (offset - 1, offset)))
             last = None
         elif mark == "(":
-            has_start = True
             parents.append(parent)
-            parent, last = last, None
-            if parent and parent.parts is None:
-                parent.parts = []
+            parent, last, has_start = last, None, True
             if len(parents) == MAX_DEPTH + 1:
                 flaws.append((Flaw.TOO_DEEP, None))
         elif mark == ")" and parents:
@@ -122,17 +130,34 @@ def parse(text: str) -> Parsed:
         elif mark == "..." or (mark == ")" and not has_start):
             flaws.append((Flaw.CUT_OFF, (offset - len(mark), offset)))
         elif not mark:
-            if parents or (before in ",;:" and not item) or printed.rstrip().endswith("-"):
+            if parents or (not node and before in (",", ";", ":")) or printed.rstrip()[-1:] == "-":
                 flaws.append((Flaw.CUT_OFF, nodes[-1].span if nodes else None))
             break
         # A sentence that starts with a bullet or a dash has still started.
-        if item or mark != "," or before != ".":
+        if node or mark != "," or before != ".":
             before = mark
     return parsed
 
 
+def _node(printed: str, offset: int, before: str, after: str, languages: int) -> Node | None:
+    # Cached without its percentage, "sugar 12%" serves for "sugar 31%" too.
+    name = printed.rstrip(_AMOUNT) if "%" in printed[-4:] else printed.rstrip()
+    item = read_item(name)
+    if "%" in printed and not (item and item.plain and printed[len(name) : len(name) + 1] in " ("):
+        item = read_item(name := printed)
+    if item is None:
+        return None
+    if item.ambiguous and languages:
+        item = read_item(name, languages) or item
+    node = Node(item, offset, percent_in(printed) if "%" in printed else None, before, after)
+    if before == ".":
+        node.is_footnote = printed[0] in "*†" and not printed.rstrip().endswith("*")
+    return node
+
+
 def _tidy(text: str) -> str:
-    """The same text, of the same length, without HTML and with its lines read as they are meant."""
+    """The text at the same length: in lower case, without HTML, and with its lines as meant."""
+    text = text.replace("İ", "i").lower()
     if "&" in text or "<" in text:
         text = _MARKUP.sub(_unmark, text)
     if "\n" in text and _ONE_A_LINE.match(text):
@@ -145,7 +170,5 @@ def _tidy(text: str) -> str:
 def _unmark(markup: re.Match[str]) -> str:
     """Underscores are emphasis, which is ignored, so they keep the length at no cost."""
     if markup[0].startswith("&"):
-        return html.unescape(markup[0].lower()).ljust(len(markup[0]), "_")
-    return (" " if markup[0].lower().strip("</ >") in ("p", "br") else "").ljust(
-        len(markup[0]), "_"
-    )
+        return html.unescape(markup[0]).ljust(len(markup[0]), "_")
+    return (" " if markup[0].strip("</ >") in ("p", "br") else "").ljust(len(markup[0]), "_")

@@ -53,4 +53,5 @@ def _rule(name: str, table: dict[str, Any]) -> Rule:
         table[key] = tuple(map(Condition, table[key]))
     if "fodmap" in table:
         table["fodmap"] = Fodmap(table["fodmap"])
-    return Rule(name, **table | {"when": frozenset(table.get("when", ()))})
+    table["when"] = frozenset(table.get("when", ()))
+    return Rule(name, **table)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from app.diet.conditions import ALLERGENS, Condition
-from app.diet.items import Stance
+from app.diet.mentions import Stance
 from app.diet.parser import parse
 from app.diet.rules import rules
 
@@ -14,7 +14,7 @@ _LANGUAGE_PREFIX = re.compile(r"\b[a-z]{2}:")
 @lru_cache(maxsize=4096)
 def allergens_in_tag(tag: str) -> frozenset[Condition]:
     """A tag exists to name an allergen, so a misspelt one counts as what it resembles."""
-    names = set()
+    names: set[str] = set()
     for node in parse(_LANGUAGE_PREFIX.sub(",", tag)).nodes:
         for mention in node.item.triggers:
             if mention.stance is not Stance.DENIED:
@@ -23,7 +23,7 @@ def allergens_in_tag(tag: str) -> frozenset[Condition]:
     return frozenset(
         condition
         for rule in map(rules().__getitem__, names)
-        if rule.verdict == "avoid" or rule.foods
+        if rule.verdict == "avoid" or rule.foods or rule.when == {"stated"}
         for condition in rule.conditions
         if condition in ALLERGENS
     )

@@ -5,8 +5,11 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from app.diet.spelling import NUMBER, Word, uninflected
-from app.diet.vocabulary import ANY_LANGUAGE, Entry, Kind, Meaning, vocabulary
+from app.diet.findings import Span
+from app.diet.misreads import LONGEST_WORD
+from app.diet.spelling import NUMBER, base_form
+from app.diet.vocabulary import ANY_LANGUAGE, Entry, Kind, Meaning, Vocabulary, vocabulary
+from app.diet.words import Word
 
 _A_NUMBER = [Entry("", Meaning(Kind.LETTER), ANY_LANGUAGE, 1)]
 UNKNOWN = Meaning(Kind.DESCRIPTOR)
@@ -17,8 +20,7 @@ class Term(NamedTuple):
     food: str
     meaning: Meaning
     languages: int
-    start: int
-    end: int
+    span: Span
 
 
 class Terms(NamedTuple):
@@ -28,50 +30,54 @@ class Terms(NamedTuple):
 
 
 def find_terms(words: list[Word], list_languages: int) -> Terms:
-    found = []
+    known = vocabulary()
+    terms = []
+    unsettled = []
     shared = ANY_LANGUAGE
     at = 0
     while at < len(words):
-        key, entries, after = _longest(words, at)
-        languages = 0
-        for entry in entries:
-            languages |= entry.languages
-        shared &= languages or ANY_LANGUAGE
-        found.append((key, entries, languages, words[at].start, words[after - 1].end))
-        at = after
+        key, entries, last = _longest(known, words, at)
+        span = words[at][1], words[last][2]
+        at = last + 1
+        if not entries:
+            terms.append(Term(key, "", UNKNOWN, 0, span))
+            continue
+        food, meaning, languages, _ = entries[0]
+        if len(entries) > 1:
+            unsettled.append((len(terms), entries))
+            languages = reduce(or_, [entry.languages for entry in entries])
+        shared &= languages
+        terms.append(Term(key, food, meaning, languages, span))
+    if not unsettled:
+        return Terms(terms, shared, False)
 
     # "Rape" is a monkfish in Spanish and grated in French. The words around it decide, unless
     # that leaves no food at all; where nothing decides, it is all that it could be.
-    likely = shared & list_languages or shared or ANY_LANGUAGE
-    terms = [_term(*each, likely) for each in found]
-    if len(terms) < 3 and all(Kind.STAPLE < term.meaning.kind < Kind.PROSE for term in terms):
-        terms = [_term(*each, ANY_LANGUAGE) for each in found]
-    ambiguous = shared.bit_count() != 1 and any(
-        entry.meaning is not entries[0].meaning for _, entries, *_ in found for entry in entries
-    )
-    return Terms(terms, shared, ambiguous)
+    settled = _settle(terms, unsettled, shared & list_languages or shared or ANY_LANGUAGE)
+    if len(terms) < 3 and all(Kind.STAPLE < term.meaning.kind < Kind.PROSE for term in settled):
+        settled = _settle(terms, unsettled, ANY_LANGUAGE)
+    return Terms(settled, shared, shared.bit_count() != 1)
 
 
-def _longest(words: list[Word], first: int) -> tuple[str, list[Entry], int]:
-    """The longest name that starts at this word: its key, its entries and the word after it."""
-    known = vocabulary()
-    key = words[first].stem
-    best = key, known.entries.get(key) or _alone(key), first + 1
+def _longest(known: Vocabulary, words: list[Word], first: int) -> tuple[str, list[Entry], int]:
+    """The longest name that starts at this word: its key, its entries and its last word."""
+    key = words[first][0]
+    best = key, known.entries.get(key) or _alone(key), first
     printed = 1
     for at in range(first + 1, len(words)):
-        key += words[at].stem
-        printed += words[at].start != words[at - 1].start
+        key += words[at][0]
         place = bisect_left(known.keys, key)
         if place == len(known.keys) or not known.keys[place].startswith(key):
             break
+        printed += words[at][1] != words[at - 1][1]
         # Closing a gap may find an allergen ("pea nut") but never hides one ("butter nut").
         entries = [
             entry
             for entry in known.entries.get(key, ())
-            if printed <= entry.length or (entry.meaning.allergen and len(key) > 2)
+            if printed <= entry.length or (entry.meaning.allergens and len(key) > 2)
         ]
         if entries:
-            best = key, entries, at + 1
+            best = key, entries, at
     return best
 
 
@@ -79,19 +85,19 @@ def _alone(stem: str) -> list[Entry]:
     """The entries for a word that the files only have as part of longer names."""
     if stem == NUMBER or stem.isdecimal():
         return _A_NUMBER
-    base = uninflected(stem)
+    base = base_form(stem) if len(stem) <= LONGEST_WORD else None
     return vocabulary().entries[base] if base else []
 
 
-def _term(key: str, entries: list[Entry], known_in: int, start: int, end: int, likely: int) -> Term:
-    if not entries:
-        return Term(key, "", UNKNOWN, 0, start, end)
-    if len(entries) == 1:
-        return Term(key, entries[0].food, entries[0].meaning, known_in, start, end)
-    senses = [entry for entry in entries if entry.languages & likely] or entries
-    food = ",".join(dict.fromkeys(entry.food for entry in senses))
-    meaning = _merge(frozenset(entry.meaning for entry in senses))
-    return Term(key, food, meaning, known_in & likely or known_in, start, end)
+def _settle(terms: list[Term], unsettled: list[tuple[int, list[Entry]]], likely: int) -> list[Term]:
+    terms = terms.copy()
+    for at, entries in unsettled:
+        key, _, _, languages, span = terms[at]
+        senses = [entry for entry in entries if entry.languages & likely] or entries
+        food = ",".join([entry.food for entry in senses])
+        meaning = _merge(frozenset([entry.meaning for entry in senses]))
+        terms[at] = Term(key, food, meaning, languages & likely or languages, span)
+    return terms
 
 
 @lru_cache(maxsize=4096)
@@ -108,6 +114,4 @@ def _merge(meanings: frozenset[Meaning]) -> Meaning:
         unless_from=frozenset.intersection(*assumed) if assumed else frozenset(),
         claim=reduce(or_, (each.claim for each in meanings)),
         nameable=any(each.nameable for each in meanings),
-        allergen=any(each.allergen for each in meanings),
-        conditions=reduce(or_, (each.conditions for each in meanings)),
     )

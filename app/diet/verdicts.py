@@ -8,9 +8,11 @@ from app.diet.avoid_list import find_avoided
 from app.diet.conditions import Condition, Fodmap, conditions_from_tags
 from app.diet.effects import effects
 from app.diet.findings import PRECEDENCE, Assessment, Finding, Span, Verdict, worst
-from app.diet.items import NOTHING, Stance
-from app.diet.reading import Reading, amount, read
+from app.diet.mentions import Stance
+from app.diet.reading import Reading, amount, read, stance_of
+from app.diet.recipes import is_spelled_out
 from app.diet.rules import STRICT
+from app.diet.vocabulary import NOTHING
 
 __all__ = ["Assessment", "Doubt", "Evidence", "Finding", "Needs", "Verdict", "assess", "worst"]
 
@@ -45,6 +47,7 @@ class Needs:
     tolerated: frozenset[Fodmap] = frozenset()
 
 
+_MOST_FLAWS = 20
 _DOUBTS = {
     Doubt.LOW_CONFIDENCE: "The photo of this label was hard to read, so words may be missing.",
     Doubt.REPORTED: "Someone has reported this list as wrong, and we have yet to check it.",
@@ -64,7 +67,7 @@ def assess(evidence: Evidence, needs: Needs) -> Assessment:
         findings += _from_tags(evidence, reading, needs, findings)
     for other in evidence.other_texts:
         findings += _from_other_revision(other, needs, findings)
-    for flaw, span in reading.flaws:
+    for flaw, span in reading.flaws[:_MOST_FLAWS]:
         words = _quote(text, span) if span else ""
         findings += [Finding(each, Verdict.UNKNOWN, words, flaw.value, span) for each in checked]
     for doubt in sorted(evidence.doubts):
@@ -93,15 +96,16 @@ def _triggers(text: str, reading: Reading, needs: Needs) -> list[Finding]:
             meaning = mention.meaning
             if meaning.conditions.isdisjoint(needs.conditions):
                 continue
-            stance = reading.stance(node, mention)
+            stance = stance_of(node, mention)
             if stance is Stance.DENIED:
                 continue
-            span = node.offset + mention.start, node.offset + mention.end
+            span = node.offset + mention.span[0], node.offset + mention.span[1]
             for condition, verdict, reason, fodmap in effects(
                 meaning,
                 stance,
                 amount(node),
-                bool(meaning.made_with or meaning.usually) and reading.is_spelled_out(at, mention),
+                bool(meaning.made_with or meaning.usually)
+                and is_spelled_out(reading.nodes, at, mention),
                 claims | node.softeners | mention.softeners,
                 savoury_setting if savoury or node.offset < reading.sweet_from else setting,
             ):

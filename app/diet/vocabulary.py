@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from functools import cache
 from itertools import product
@@ -50,23 +50,37 @@ class Kind(IntEnum):
     FREE = auto()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+NOTHING: frozenset[str] = frozenset()
+
+
+@dataclass(slots=True, eq=False)
 class Meaning:
-    """What a section of a file says of all its names. The sets hold names of rules."""
+    """What a section of a file says of all its names. The sets of strings name rules."""
 
     kind: Kind
-    has: frozenset[str] = frozenset()
-    made_with: frozenset[str] = frozenset()
-    usually: frozenset[str] = frozenset()
+    has: frozenset[str] = NOTHING
+    made_with: frozenset[str] = NOTHING
+    usually: frozenset[str] = NOTHING
     unless_from: frozenset[Kind] = frozenset()
-    claim: frozenset[str] = frozenset()
+    claim: frozenset[str] = NOTHING
     nameable: bool = False
-    allergen: bool = False
-    conditions: frozenset[Condition] = frozenset()  # all that its rules could affect
 
-    @property
-    def traits(self) -> frozenset[str]:
-        return self.has | self.made_with | self.usually
+    traits: frozenset[str] = field(init=False)
+    conditions: frozenset[Condition] = field(init=False)  # all that its rules could affect
+    softens: frozenset[str] = field(init=False)  # its rules that replace a neighbour's
+    allergens: frozenset[Condition] = field(init=False)  # those for which it is to be avoided
+    is_food: bool = field(init=False)
+    is_thing: bool = field(init=False)  # a food, or a form of one
+
+    def __post_init__(self) -> None:
+        known = rules()
+        self.traits = self.has | self.made_with | self.usually
+        self.conditions = frozenset(c for name in self.traits for c in known[name].conditions)
+        self.softens = frozenset(name for name in self.has if known[name].replaces)
+        certain = (known[name] for name in self.has | self.made_with)
+        self.allergens = STRICT & {c for r in certain if r.verdict == "avoid" for c in r.conditions}
+        self.is_food = self.kind <= Kind.ROLE
+        self.is_thing = self.kind <= Kind.FORM
 
 
 class Entry(NamedTuple):
@@ -91,11 +105,14 @@ _INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff_*]")
 _PLURAL = re.compile(r"s(?<=[a-z]{2}[a-rt-z]s)(?<!\bsans)\b")
 _CHOICE = re.compile(r"\{(.*?)\}")
 _GAPS = str.maketrans("-'", "  ")
+_SHORT_PREFIXES = ("bak", "bio", "bos", "kuh", "koe", "roh", "rot", "tri", "vol", "wit")
 _NOT_JOINED = frozenset(Kind) - {*range(Kind.AND), Kind.DESCRIPTOR, Kind.FREE}
 
 
 def fold(text: str) -> str:
     """Lower case, without accents or emphasis."""
+    if text.isascii():
+        return text.lower().replace("_", "").replace("*", "")
     text = _INVISIBLE.sub("", unicodedata.normalize("NFKD", text).casefold())
     for ligature, letters in _LIGATURES:
         text = text.replace(ligature, letters)
@@ -118,15 +135,25 @@ def vocabulary() -> Vocabulary:
             if not (stems := stem.split()):
                 continue
             entry = Entry(food or " ".join(stems), meaning, languages, len(stems))
-            entries.setdefault("".join(stems), []).append(entry)
+            _add(entries.setdefault("".join(stems), []), entry)
             for word in stems:
                 words[word] = words.get(word, 0) | languages
             if joins:
                 for word in name.split():
-                    # Short names from other languages turn up inside unrelated words.
-                    if len(word) > 3 or (languages != ANY_LANGUAGE and len(stems) == 1):
+                    # Short words turn up by chance inside others, so few of them may be joined.
+                    is_noun = meaning.is_thing and languages != ANY_LANGUAGE and len(stems) == 1
+                    if len(word) > 3 or is_noun or word in _SHORT_PREFIXES:
                         joinable[word] = joinable.get(word, 0) | languages
     return Vocabulary(entries, sorted(entries), words, joinable)
+
+
+def _add(entries: list[Entry], new: Entry) -> None:
+    """A food that is spelt the same in several languages is one entry."""
+    for at, (food, meaning, languages, length) in enumerate(entries):
+        if meaning is new.meaning and food == new.food and length == new.length:
+            entries[at] = Entry(food, meaning, languages | new.languages, length)
+            return
+    entries.append(new)
 
 
 def rows() -> Iterator[tuple[str, Meaning, int, str]]:
@@ -177,12 +204,5 @@ def _meaning(heading: str) -> Meaning:
     nameable = said.pop("nameable", None) is not None or kind == ["role"]
     if said:
         raise KeyError(*said)
-    allergen = any(
-        rule.verdict == "avoid" and not STRICT.isdisjoint(rule.conditions)
-        for rule in map(rules().__getitem__, has | made_with)
-    )
-    affected = frozenset(c for name in has | made_with | usually for c in rules()[name].conditions)
-    return Meaning(
-        Kind[kind[0].upper().replace("-", "_")],
-        *(has, made_with, usually, sources, claim, nameable, allergen, affected),
-    )
+    name = kind[0].upper().replace("-", "_")
+    return Meaning(Kind[name], has, made_with, usually, sources, claim, nameable)

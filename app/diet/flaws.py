@@ -1,0 +1,71 @@
+"""Words that we do not know, items that name no food, and lists that are torn at an end."""
+
+from collections.abc import Iterator
+
+from app.diet.findings import Span
+from app.diet.mentions import Stance
+from app.diet.negation import NEGATIONS
+from app.diet.parser import Flaw, Node
+from app.diet.vocabulary import Kind
+
+_MERE_LETTERS = frozenset({Kind.LETTER, Kind.AND, Kind.OR, Kind.OF})
+_IN_LIST = (",", ";")
+_HEADS = (":", "(")
+
+
+def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
+    in_prose = False
+    for at, node in enumerate(sentence):
+        item = node.item
+        if item.plain:
+            continue
+        for start, end in item.unknown:
+            yield Flaw.UNRECOGNISED, (node.offset + start, node.offset + end)
+        if item.dangling and not _is_completed(node) and not (in_prose and node.after):
+            yield Flaw.CUT_OFF, node.span
+        is_empty = _names_no_food(node) or _is_stray_letter(node, sentence[max(at - 1, 0)])
+        if is_empty and not item.unknown and not in_prose:
+            yield Flaw.UNRECOGNISED, node.span
+        in_prose |= node.before == "." and Kind.PROSE in item.kinds and not item.is_food
+
+
+def torn_start(first: Node) -> Iterator[tuple[Flaw, Span]]:
+    """A list that starts "and salt"."""
+    term = first.item.terms[0]
+    if len(term.key) > 1 and term.meaning.kind in (Kind.AND, Kind.OR):
+        yield Flaw.CUT_OFF, first.span
+
+
+def _is_stray_letter(node: Node, previous: Node) -> bool:
+    """Letters stand alone only as vitamins ("A, D") and as initials ("L. casei")."""
+    if not (node.item.kinds <= _MERE_LETTERS and node.item.words.isalpha()):
+        return False
+    kinds = previous.item.kinds
+    after_vitamin = Kind.ADDITIVE in kinds or (kinds <= _MERE_LETTERS and previous is not node)
+    return node.before in _IN_LIST and node.after in (*_IN_LIST, "") and not after_vitamin
+
+
+def _is_completed(node: Node) -> bool:
+    """As "contains" is by a colon, or "less than 2%" by a dash."""
+    return node.after in _HEADS or (node.after == "," and Kind.MINOR in node.item.kinds)
+
+
+def _names_no_food(node: Node) -> bool:
+    """Whether an item of known words stands where an ingredient should, and names none."""
+    item, kinds = node.item, node.item.kinds
+    is_prose = Kind.PROSE in kinds
+    if item.terms[-1].meaning.kind is Kind.HEADING:  # "sugar and secret ingredients"
+        in_list = node.before in _IN_LIST and node.stance is Stance.LISTED and not node.depth
+        return in_list and node.after not in _HEADS and not is_prose and not item.names_only
+    if item.suspect:
+        is_sentence = node.before == "." and node.after in (".", "")
+        return bool(item.opens) or not (is_prose and is_sentence)
+    if max(kinds) > Kind.NOT:  # a lone "without" has lost its noun
+        return len(item.terms) == 1 and kinds <= NEGATIONS and node.after not in _HEADS
+    if item.is_food or node.after in _HEADS or node.before == ")" or kinds <= _MERE_LETTERS:
+        return False
+    if is_prose and len(item.terms) > 2:
+        return False
+    if node.depth:  # "(dried, organic)" describes the food before it
+        return Kind.FORM in kinds and node.before in _IN_LIST
+    return node.before in _IN_LIST or (node.after in _IN_LIST and not is_prose)

@@ -1,0 +1,76 @@
+"""Whether a label says what something is made of, so that we need not assume the usual recipe."""
+
+from app.diet.items import Item
+from app.diet.mentions import Mention, Stance
+from app.diet.parser import Node
+from app.diet.vocabulary import Kind
+
+_PARTS_TO_READ = 12
+_BASES = frozenset({Kind.CROP, Kind.DAIRY, Kind.STAPLE})
+
+
+def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
+    node, meaning = nodes[at], mention.meaning
+    if mention.sourced:
+        return True
+    parts = _parts(nodes, at)
+    if meaning.kind is Kind.ROLE:
+        return bool(parts or node.depth or min(node.item.kinds) < Kind.ROLE)
+    if meaning.unless_from:
+        # Only the first part: "flour (calcium, soya)" is still wheat.
+        if parts and not meaning.unless_from.isdisjoint(parts[0].kinds):
+            return True
+        if Kind.ROLE in meaning.unless_from and _has_role(nodes, at):
+            return True
+        if meaning.kind is not Kind.DISH:
+            return False
+    if not parts:
+        return False
+    # "Pasta (tomato, spinach)" names flavours, and "pasta in sauce (…)" describes the sauce.
+    if meaning.made_with:
+        has_base = any(_is_base(part, "wheat" in meaning.made_with) for part in parts)
+        if not has_base or _is_served_with(node.item):
+            return False
+    if node.after == ":":
+        return True
+    # "Pesto (milk)" declares an allergen and "stock (chicken)" a flavour; neither is a recipe.
+    several = len(parts) > 1 or Kind.AND in parts[0].kinds
+    return several and not all(part.allergens_only for part in parts)
+
+
+def _parts(nodes: list[Node], at: int) -> list[Item]:
+    """The foods in an item's brackets or after its colon, unless they are only examples."""
+    node = nodes[at]
+    listed = node.parts[:_PARTS_TO_READ] if node.parts else []
+    if node.after == ":":
+        for later in nodes[at + 1 : at + _PARTS_TO_READ]:
+            listed.append(later)
+            if later.after == ".":
+                break
+    if not listed or "partial" in listed[0].item.traits:
+        return []
+    return [
+        part.item
+        for part in listed
+        if part.item.is_food and (part.item.opens or part.stance) is Stance.LISTED
+    ]
+
+
+def _is_base(part: Item, of_dough: bool) -> bool:
+    """Whether a dish could be built on this, as dough is on a flour or a starch but not on oil."""
+    if of_dough:
+        return "fat" not in part.traits and (Kind.CROP in part.kinds or "extracted" in part.traits)
+    return not _BASES.isdisjoint(part.kinds)
+
+
+def _has_role(nodes: list[Node], at: int) -> bool:
+    """As in "colour: caramel", "colour (caramel)" or "colour caramel"."""
+    node = nodes[at]
+    near = (node, node.parent, nodes[at - 1] if node.before == ":" else None)
+    return any(each and Kind.ROLE in each.item.kinds for each in near)
+
+
+def _is_served_with(item: Item) -> bool:
+    last = item.mentions[-1].meaning
+    is_other_dish = last.kind is Kind.DISH and not last.made_with and "sweet" not in last.has
+    return is_other_dish or Kind.AND in item.kinds

@@ -1,0 +1,133 @@
+import re
+import string
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.diet.conditions import Condition
+from app.diet.findings import PRECEDENCE
+from app.diet.items import read_item
+from app.diet.rules import STRICT, rules
+from app.diet.verdicts import Evidence, Needs, assess
+from app.diet.vocabulary import Kind, rows, vocabulary
+from tests.diet.support import traps, verdict, verdicts
+
+quick = settings(max_examples=250, derandomize=True, deadline=None, database=None)
+
+NAMES = [
+    (" ".join(name.split()), meaning)
+    for _, meaning, _, names in rows()
+    for name in names.split(",")
+    if name.strip()
+]
+FOODS = [name for name, meaning in NAMES if meaning.kind <= Kind.ADDITIVE]
+GRAMMAR = [name for name, meaning in NAMES if meaning.kind > Kind.PROSE or meaning.nameable]
+TRAPS = sorted({text for text, _, _ in traps()})
+
+
+def one_of(values):
+    return st.integers(0, len(values) - 1).map(values.__getitem__)
+
+
+ingredient = st.one_of(
+    one_of(FOODS),
+    st.builds("{} ({}%)".format, one_of(FOODS), st.integers(1, 99)),
+    st.builds("{} ({}, {})".format, one_of(FOODS), one_of(FOODS), one_of(FOODS)),
+)
+ending = st.sampled_from(["", ".", ". May contain nuts.", ". Gluten free.", ". Contains milk."])
+label = st.builds(
+    lambda foods, end: ", ".join(foods) + end, st.lists(ingredient, min_size=1), ending
+)
+jumble = st.lists(one_of(GRAMMAR) | one_of(FOODS) | st.sampled_from(",.;:()[]-%\n_*&")).map(
+    " ".join
+)
+
+
+def improved(before, after):
+    old, new = verdicts(before), verdicts(after)
+    return [c for c in Condition if PRECEDENCE[new[c]] > PRECEDENCE[old[c]]]
+
+
+@quick
+@given(label, ingredient)
+def test_adding_an_ingredient_at_the_end_never_improves_a_verdict(text, added):
+    assert improved(text, f"{text.rstrip('.')}, {added}") == []
+
+
+@quick
+@given(label | one_of(TRAPS), st.sampled_from(["milk", "peanuts", "sesame", "celery"]))
+def test_an_allergen_added_to_any_label_is_never_clear(text, allergen):
+    assert verdict(f"{text}, {allergen} powder", allergen) != "clear"
+
+
+@pytest.mark.parametrize(
+    "restyle",
+    [
+        str.upper,
+        str.lower,
+        str.title,
+        lambda text: text.replace(" ", "  "),
+        lambda text: text.replace(" ", "\u00a0"),
+        lambda text: f"\n  {text}\t\r\n",
+        lambda text: re.sub(r"(?<!\d), ", ",", text),
+        lambda text: re.sub(r"([:;()]|,(?!\d))", r" \1 ", text),
+        lambda text: text.replace(", ", ",\n"),
+        lambda text: re.sub(r"(?<![&<#/\w\xad])([^\W\d_]{3,})(?![\w\xad])", r"_\1_", text),
+        lambda text: re.sub(r"(?<![&<#/\w\xad*])([^\W\d_]{3,})(?![\w\xad])", r"**\1**", text),
+        lambda text: re.sub(r"(?<![&<#/\w\xad])([^\W\d_]{3,})(?![\w\xad])", r"<b>\1</b>", text),
+    ],
+)
+def test_case_spacing_and_emphasis_never_change_a_verdict(restyle):
+    texts = [text for text in TRAPS if "&e" not in text and "*" not in text]
+    assert [text for text in texts if verdicts(restyle(text)) != verdicts(text)] == []
+
+
+def misreads(word):
+    for at in range(len(word)):
+        yield word[:at] + word[at + 1 :]
+        for letter in string.ascii_lowercase + "01":
+            yield word[:at] + letter + word[at + 1 :]
+
+
+def is_real_food(word):
+    """A name in the files, or an inflection of one; not something pieced together."""
+    item = read_item(word)
+    return item.is_food and len(item.terms) == 1
+
+
+def test_a_one_letter_misread_of_an_allergen_is_never_clear_unless_it_spells_another_food():
+    wrongly_clear = []
+    for name, meaning in NAMES:
+        if meaning.nameable and meaning.allergens and name.isalpha() and len(name) < 8:
+            [condition, *_] = (
+                condition
+                for rule in map(rules().get, sorted(meaning.has))
+                for condition in rule.conditions
+                if rule.verdict == "avoid" and condition in STRICT
+            )
+            for word in set(misreads(name)):
+                if verdict(f"sugar, {word}, salt", condition) == "clear" and not is_real_food(word):
+                    wrongly_clear.append((name, word))
+    assert wrongly_clear == []
+
+
+@quick
+@given(st.text() | jumble | st.text("(),.:-%_* \n1eİß\ud800"))
+def test_no_text_raises_and_every_span_is_inside_it(text):
+    needs = Needs(tuple(Condition), avoid=("onion", text[:30]))
+    for finding in assess(Evidence(text, (text[::-1],), (text,), (text,)), needs).findings:
+        assert finding.reason
+        assert finding.span is None or 0 <= finding.span[0] < finding.span[1] <= len(text)
+
+
+def test_every_allergen_in_the_vocabulary_is_found_in_a_list():
+    missed = []
+    for name, meaning in NAMES:
+        if meaning.allergens and meaning.is_food:
+            certain = [rules()[rule] for rule in meaning.has | meaning.made_with]
+            expected = {c for rule in certain if rule.verdict == "avoid" for c in rule.conditions}
+            found = assess(Evidence(f"{name}, kiwi"), Needs(tuple(expected & STRICT))).verdicts
+            missed += [(name, c) for c, each in found.items() if each != "avoid"]
+    assert missed == []
+    assert len(vocabulary().entries) > 10_000
