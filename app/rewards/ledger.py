@@ -26,9 +26,10 @@ class Standing:
     granted_at: datetime
     withdrawal_reason: str | None
     spent: int = 0
-    # Held by a coupon for the next bill, and by an open checkout.
+    # In a coupon that Stripe shows for the next bill.
     on_the_way: int = 0
-    at_checkout: int = 0
+    # Held by an open checkout, or by a write that Stripe has yet to confirm.
+    reserved: int = 0
     invoice_dates: list[datetime] = field(default_factory=list)
 
     @property
@@ -41,13 +42,13 @@ class Standing:
 
     @property
     def banked(self) -> int:
-        """As the user sees it: a checkout that they may never finish leaves the bank alone."""
+        """As the user sees it: what is only reserved may come to nothing, so it is still here."""
         return 0 if self.withdrawn else self.unspent - self.on_the_way
 
     @property
     def free(self) -> int:
         """What a new redemption may take."""
-        return 0 if self.withdrawn else self.banked - self.at_checkout
+        return 0 if self.withdrawn else self.banked - self.reserved
 
     @property
     def status(self) -> str:
@@ -123,10 +124,10 @@ def standings(user_id: int) -> list[Standing]:
         if state is State.SPENT:
             standing.spent += percent
             standing.invoice_dates.append(invoiced_at)
-        elif subscription_id:
+        elif state is State.ATTACHED and subscription_id:
             standing.on_the_way += percent
         elif state:
-            standing.at_checkout += percent
+            standing.reserved += percent
     return list(found.values())
 
 

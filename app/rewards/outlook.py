@@ -98,7 +98,7 @@ def outlook(user_id: int) -> Outlook:
 def _coming_bills(position: Position, subscription: Subscription) -> list[Bill]:
     amount, currency = position.before_rewards(subscription), subscription.currency
     banked = sum(reward.banked for reward in position.rewards)
-    attached = position.live.percent if position.live and position.live.subscription_id else 0
+    attached = sum(reward.on_the_way for reward in position.rewards)
     bills = []
     for draft in position.drafts(subscription):
         used, attached = (attached, 0) if position.ours(draft) else (0, attached)

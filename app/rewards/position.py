@@ -33,7 +33,7 @@ class Position:
 
     @property
     def holds_withdrawn_reward(self) -> bool:
-        return any(r.withdrawn and (r.on_the_way or r.at_checkout) for r in self.rewards)
+        return any(r.withdrawn and (r.on_the_way or r.reserved) for r in self.rewards)
 
     @property
     def subscription(self) -> Subscription | None:

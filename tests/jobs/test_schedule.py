@@ -1,0 +1,81 @@
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from app.billing import inbox
+from app.contributions.months import months
+from app.core import pauses
+from app.core.errors import Refusal
+from app.rewards import ledger
+from jobs import runner
+
+
+def at(moment):
+    return datetime.fromisoformat(moment).replace(tzinfo=UTC)
+
+
+def granted(buyer):
+    return [reward.percent for reward in ledger.standings(buyer.id)]
+
+
+def status(name):
+    return next(found for found in runner.statuses() if found.job.name == name)
+
+
+def test_a_month_settles_at_four_on_the_eighth_and_never_sooner(world, buyer):
+    buyer.contribute(3)
+    buyer.skip_to(at("2027-04-08T03:59"))
+    assert granted(buyer) == []
+    world.advance(at("2027-04-08T04:00"))
+    assert granted(buyer) == [6]
+
+
+@pytest.mark.both_databases
+def test_months_missed_in_an_outage_each_settle_once(buyer, clock):
+    buyer.contribute(3)
+    buyer.skip_to(at("2027-04-07T12:00"))
+    buyer.contribute(2)
+    buyer.skip_to(clock.now + timedelta(days=60))
+    runner.run_now("settle-rewards")
+    assert granted(buyer) == [6, 4]
+    assert [month.status for month in months(buyer.id).history] == ["earned", "earned"]
+
+
+def test_a_paused_job_waits_and_catches_up_when_resumed(world, buyer):
+    buyer.contribute(3)
+    pauses.pause("settle-rewards")
+    buyer.skip_to(at("2027-04-20T12:00"))
+    assert granted(buyer) == []
+    with pytest.raises(Refusal, match="paused"):
+        runner.run_now("settle-rewards")
+
+    pauses.resume("settle-rewards")
+    world.catch_up()
+    assert granted(buyer) == [6]
+
+
+def test_checkout_works_while_every_job_is_paused(buyer):
+    for found in runner.statuses():
+        pauses.pause(found.job.name)
+    buyer.grant(6)
+    buyer.subscribe()
+    assert buyer.bills == [940]
+
+
+def test_a_job_that_fails_says_why_holds_up_no_other_and_is_retried(world, clock, monkeypatch):
+    def sweep():
+        if not tries:
+            tries.append(clock.now)
+            raise RuntimeError("no answer")
+        return Counter(missed=1)
+
+    tries = []
+    monkeypatch.setattr(inbox, "sweep", sweep)
+    clock.advance(days=1)
+    world.catch_up()
+    assert status("sweep-stripe").record.error == "RuntimeError: no answer"
+    assert status("audit").record.finished_at == clock.now
+
+    world.advance(clock.now + timedelta(minutes=10))
+    assert status("sweep-stripe").record.outcomes == {"missed": 1}

@@ -1,0 +1,67 @@
+"""Each test breaks something behind the app's back, and the audit must say so."""
+
+import pytest
+from sqlalchemy import update
+
+from app.core.database import db
+from app.rewards.audit import audit_problems
+from app.rewards.models import Allocation, LedgerEntry, Redemption, State
+from sandbox.billing import cards
+from sandbox.faults import Faults
+
+
+@pytest.fixture
+def spent(world, buyer):
+    buyer.grant(20)
+    buyer.subscribe()
+    world.stripe.faults = Faults(drop_webhook=1)
+    assert audit_problems() == []
+    return buyer
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize(
+    ("change", "finding"),
+    [
+        (update(LedgerEntry).values(percent=10), "more than the 10%"),
+        (update(Allocation).values(percent=5), "does not match its rewards"),
+        (update(Redemption).values(state=State.GONE), "no reward paid for it"),
+        (update(Redemption).values(coupon=30), "does not show the one 30%"),
+    ],
+)
+def test_a_ledger_that_was_tampered_with_is_found(spent, change, finding):
+    db.session.execute(change)
+    assert finding in " ".join(audit_problems())
+
+
+def test_a_coupon_added_by_hand_is_found_before_and_after_it_is_billed(world, stripe, spent, clock):
+    coupon = {"discounts": [{"coupon": "munchable-reward-20pct"}]}
+    stripe.subscriptions.update(spent.subscription["id"], coupon)
+    assert "no reward stands behind it" in audit_problems()[0]
+    clock.advance(days=32)
+    world.stripe.run_due()
+    assert "no reward paid for it" in audit_problems()[0]
+
+
+def test_a_coupon_that_has_gone_missing_is_found(world, stripe, spent):
+    spent.grant(10)
+    world.catch_up()
+    stripe.subscriptions.update(spent.subscription["id"], {"discounts": ""})
+    assert "Stripe does not show it" in audit_problems()[0]
+
+
+def test_a_reward_left_on_a_void_invoice_is_found(world, stripe, spent):
+    spent.grant(10)
+    world.stripe.act.change_card(spent.customer, cards.FAILS_LATER)
+    world.catch_up()
+    spent.renew()
+    stripe.invoices.void_invoice(spent.invoices[-1]["id"])
+    assert "which is void" in audit_problems()[0]
+
+
+def test_a_bill_that_we_have_yet_to_hear_of_is_no_problem(world, spent, clock):
+    spent.grant(10)
+    world.catch_up()
+    clock.advance(days=32)
+    world.stripe.run_due()
+    assert (spent.bills, audit_problems()) == ([800, 900], [])

@@ -1,0 +1,1 @@
+"""A seeded year of users, a misbehaving Stripe, and a process that keeps dying."""
