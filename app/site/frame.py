@@ -13,6 +13,7 @@ from app.site import assets, sign_in_wording
 SECTIONS = {
     "scan": "/scan",
     "products": "/scan",
+    "capture": "/scan",
     "search": "/search",
     "me": "/me",
     "rewards": "/rewards",
