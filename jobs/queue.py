@@ -20,6 +20,7 @@ from rq.serializers import JSONSerializer
 from sqlalchemy.exc import DBAPIError
 
 from app.core.database import db
+from app.core.logs import gist
 from app.core.settings import settings
 from jobs import runner, watch
 from jobs.runner import Part
@@ -63,6 +64,8 @@ def perform(name: str, part: Part) -> None:
             queue = Queue(QUEUE, connection=message.connection, serializer=JSONSerializer)
             offer(queue, [(name, part)])
         runner.run_part(name, part)
+    except (RedisError, DBAPIError) as error:
+        log.warning("%s cannot reach a server, and will be tried again: %s", name, gist(error))
     finally:
         db.session.remove()
 
@@ -77,7 +80,7 @@ def schedule_forever() -> NoReturn:
             if due := runner.due_now():
                 offer(queue, due)
         except (RedisError, DBAPIError) as error:
-            log.warning("The scheduler cannot reach a server, and will try again: %s", error)
+            log.warning("The scheduler cannot reach a server, and will try again: %s", gist(error))
         finally:
             db.session.remove()
         if time.monotonic() >= next_watch:

@@ -14,6 +14,7 @@ from sqlalchemy import select, update
 from app.core import clock
 from app.core.database import db, insert
 from app.core.errors import Refusal
+from app.core.logs import gist
 from app.core.models import JobRecord
 from app.core.pauses import is_paused
 from app.core.settings import settings
@@ -85,7 +86,7 @@ def run_part(name: str, part: Part) -> None:
     except Exception as error:
         log.exception("The job %s failed", name)
         db.session.rollback()
-        _record(name, error=f"{type(error).__name__}: {error}"[:500], not_before=_lease_end())
+        _record(name, error=f"{type(error).__name__}: {gist(error)}", not_before=_lease_end())
 
 
 def run_now(name: str) -> Counter[str]:

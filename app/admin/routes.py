@@ -26,4 +26,5 @@ def minute(moment: datetime) -> str:
 
 @blueprint.app_template_filter()
 def link_users(text: str) -> Markup:
-    return Markup(re.sub(r"\b[Uu]ser (\d+)", r'<a href="/admin/users/\1">\g<0></a>', escape(text)))
+    link = r'<a href="/admin/users/\1">\g<0></a>'
+    return Markup(re.sub(r"\b[Uu]ser (\d+)", link, str(escape(text))))

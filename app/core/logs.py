@@ -33,7 +33,7 @@ class JsonLines(logging.Formatter):
             line.update(error=type(error).__name__, stack=_stack(error))
             # An error's own words may quote what someone sent us, such as their conditions.
             if not has_request_context():
-                line["detail"] = str(error)
+                line["detail"] = gist(error)
         return json.dumps(line, default=str)
 
 
@@ -49,6 +49,11 @@ def init_logs(app: Flask) -> None:
     app.log_exception = lambda exc_info: app.logger.error(  # type: ignore[method-assign]
         "A request failed", exc_info=exc_info
     )
+
+
+def gist(error: BaseException) -> str:
+    """The first line. PostgreSQL goes on to quote the row that it refused."""
+    return str(error).partition("\n")[0]
 
 
 def route_template() -> str:
