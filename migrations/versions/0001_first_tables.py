@@ -22,6 +22,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_alerts_announced_at"), ["announced_at"], unique=False)
 
     op.create_table(
+        "contribution_rewards",
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("period", sa.String(), nullable=False),
+        sa.Column("new_products", sa.Integer(), nullable=False),
+        sa.Column("percent", sa.Integer(), nullable=False),
+        sa.CheckConstraint(
+            "new_products > 0 AND percent BETWEEN 1 AND 100",
+            name=op.f("ck_contribution_rewards_amounts"),
+        ),
+        sa.PrimaryKeyConstraint("user_id", "period", name=op.f("pk_contribution_rewards")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "devices",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.String(), nullable=True),
@@ -115,22 +128,6 @@ def upgrade() -> None:
     with op.batch_alter_table("api_tokens", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_api_tokens_user_id"), ["user_id"], unique=False)
 
-    op.create_table(
-        "contribution_rewards",
-        sa.Column("user_id", sa.Integer(), nullable=False),
-        sa.Column("period", sa.String(), nullable=False),
-        sa.Column("new_products", sa.Integer(), nullable=False),
-        sa.Column("percent", sa.Integer(), nullable=False),
-        sa.CheckConstraint(
-            "new_products > 0 AND percent BETWEEN 1 AND 100",
-            name=op.f("ck_contribution_rewards_amounts"),
-        ),
-        sa.ForeignKeyConstraint(
-            ["user_id"], ["users.id"], name=op.f("fk_contribution_rewards_user_id")
-        ),
-        sa.PrimaryKeyConstraint("user_id", "period", name=op.f("pk_contribution_rewards")),
-        sqlite_with_rowid=False,
-    )
     op.create_table(
         "contributions",
         sa.Column("receipt_id", sa.String(), nullable=False),
