@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import timedelta
+from functools import partial
 from statistics import median
 
 import click
@@ -36,10 +37,24 @@ LONG_ENOUGH_AGO = clock.now() - timedelta(days=62)
 PERIOD, SAVED_AT = period_of(LONG_ENOUGH_AGO), literal(LONG_ENOUGH_AGO, UtcDateTime)
 LABEL = "Wheat flour, sugar, sunflower oil, cocoa, salt, raising agent. May contain nuts. " * 3
 
-# The plainest form: one table, no join, no month. Adding 0 stops SQLite from going by the index
-# on users, which is four times slower than reading straight through.
-CONTRIBUTOR = Revision.user_id + literal_column("0")
-BARE_AGGREGATE = select(CONTRIBUTOR, func.count()).where(Revision.servable).group_by(CONTRIBUTOR)
+# Left to itself SQLite takes either query by an index on users, which is four times slower than
+# reading straight through. Adding 0, or "", keeps it from the index and the peer at its best.
+ZERO = literal_column("0")
+
+
+def bare_aggregate():
+    """Each contributor's count of the month's earning products that are still servable."""
+    user, period = Earning.user_id, Earning.period
+    if not is_postgres():
+        user, period = user + ZERO, period + ""
+    counts = select(user, func.count()).join_from(Earning, Revision)
+    return counts.where(period == PERIOD, Revision.servable).group_by(user)
+
+
+def one_table_aggregate():
+    """Cheaper, but right only here, where every revision earned and all in one month."""
+    user = Revision.user_id + ZERO
+    return select(user, func.count()).where(Revision.servable).group_by(user)
 
 
 @contextmanager
@@ -100,8 +115,8 @@ def unsettle() -> None:
             connection.execute(text("VACUUM ANALYZE"))
 
 
-def aggregate() -> int:
-    return len(db.session.connection().execute(BARE_AGGREGATE).all())
+def fetch(query) -> None:
+    db.session.connection().execute(query()).all()
 
 
 def timed(url: str, work: Callable[[], object]) -> tuple[float, float]:
@@ -122,19 +137,20 @@ def in_fresh_process(url: str, work: Callable[[], object]) -> tuple[float, float
 
 def check_rewards() -> None:
     confirmed = set(db.session.scalars(select(User.id).where(User.confirmed_at.is_not(None))))
-    expected = {user: n for user, n in db.session.execute(BARE_AGGREGATE) if user in confirmed}
+    expected = {user: n for user, n in db.session.execute(bare_aggregate()) if user in confirmed}
     paid = db.session.execute(select(ContributionReward.user_id, ContributionReward.new_products))
     if dict(paid.all()) != expected or audit_problems():
         raise click.ClickException("The earn pass disagrees with the aggregate.")
 
 
 def compare(name: str, url: str, contributors: int, products: int, rounds: int) -> None:
-    bare, passes = [], []
+    bare, one_table, passes = [], [], []
     with database(url):
         populate(contributors, products)
         for _ in range(rounds):
             unsettle()
-            bare.append(in_fresh_process(url, aggregate)[0])
+            bare.append(in_fresh_process(url, partial(fetch, bare_aggregate))[0])
+            one_table.append(in_fresh_process(url, partial(fetch, one_table_aggregate))[0])
             passes.append(in_fresh_process(url, settle_months))
         check_rewards()
     idle, _ = in_fresh_process(url, settle_months)
@@ -144,6 +160,7 @@ def compare(name: str, url: str, contributors: int, products: int, rounds: int) 
         f"{name}: aggregate {median(bare):.2f} s, earn pass {seconds:.2f} s, "
         f"with nothing to settle {1000 * idle:.0f} ms\n"
         f"  {ratio:.2f} times (at most {MAX_RATIO}): {'met' if ratio <= MAX_RATIO else 'MISSED'}\n"
+        f"  {seconds / median(one_table):.2f} times a count of the revisions table alone\n"
         f"  {megabytes:.0f} MB (under {MAX_MEGABYTES}): "
         f"{'met' if megabytes < MAX_MEGABYTES else 'MISSED'}"
     )

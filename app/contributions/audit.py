@@ -39,7 +39,7 @@ def _counts_that_differ() -> list[Row[int, str, int, int]]:
     return _differences(
         # A deleted user's products no longer name them.
         select(reward.user_id, reward.period, reward.new_products)
-        .join(User)
+        .join(User, User.id == reward.user_id)
         .where(reward.period.in_(finished), User.deleted_at.is_(None)),
         select(Earning.user_id, Earning.period, func.count())
         .where(Earning.period.in_(finished), Earning.user_id.is_not(None), ~is_left_out())

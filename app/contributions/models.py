@@ -88,7 +88,9 @@ class ContributionReward(Model):
         {"sqlite_with_rowid": False},
     )
 
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    # The ledger entry that is committed with this row has the foreign key. A second check of the
+    # same user would double the cost of writing it.
+    user_id: Mapped[int] = mapped_column(primary_key=True)
     period: Mapped[str] = mapped_column(primary_key=True)
     new_products: Mapped[int]
     percent: Mapped[int]
