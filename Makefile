@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install test lint bench soak
+.PHONY: run install test lint bench soak pins
 
 run: install
 	@$(BIN)/munchable run
@@ -38,3 +38,9 @@ soak: .venv/installed-dev
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	@$(BIN)/python -m pip install -q --no-deps -r requirements-dev.txt
 	@touch $@
+
+# Needs uv. Existing pins are kept; add `UPGRADE=--upgrade` to move them.
+PIN = uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate $(UPGRADE)
+pins:
+	$(PIN) pyproject.toml -o requirements.txt
+	$(PIN) pyproject.toml --extra dev -c requirements.txt --no-emit-package opencv-python -o requirements-dev.txt

@@ -70,7 +70,7 @@ def balance(invoices, earned, database):
     for invoice, percent in billed(invoices):
         if percent == 100:
             (percent,) = database.execute(ROUNDED_UP_FROM, [invoice["id"]]).fetchone()
-            assert percent and LEAST_THAT_IS_FREE <= percent <= 100, f"{invoice['id']} was free"
+            assert percent in range(LEAST_THAT_IS_FREE, 101), f"{invoice['id']} was free"
         taken += percent
     return Balance(earned, taken)
 
