@@ -36,6 +36,8 @@ def effects(
     setting: frozenset[str],
 ) -> tuple[Effect, ...]:
     """`softeners` are the rules of claims and neighbours, and `setting` is what `when` tests."""
+    if stance is Stance.DENIED:
+        return ()
     known = rules()
     replaced = {old: new for name in sorted(softeners) for old, new in known[name].replaces.items()}
     freed = {condition for name in softeners for condition in known[name].frees}

@@ -85,7 +85,7 @@ _ITEM = re.compile(
     )*+)(\.\.\.|[{_ANY_MARK}]|\Z)""",
     re.VERBOSE,
 )
-_AMOUNT = "0123456789.,%()[] "
+_LAST_PERCENT = re.compile(r"(?:\s[(\[]?|[(\[])\s?\d[\d.,]{0,6}\s?%\s?[)\]]?\Z")
 _MARKUP = re.compile(r"&#?\w{2,8};|</?(?:b|i|u|em|strong|span|p|br)\b[^<>]{0,40}>")
 _ONE_A_LINE = re.compile(r"(?:[^,;\n]*+\n){2}[^,;]*+\Z|(?=.*? )(?:[^,;\n]++\n){3}")
 
@@ -140,18 +140,21 @@ def parse(text: str) -> Parsed:
 
 
 def _node(printed: str, offset: int, before: str, after: str, languages: int) -> Node | None:
-    # Cached without its percentage, "sugar 12%" serves for "sugar 31%" too.
-    name = printed.rstrip(_AMOUNT) if "%" in printed[-4:] else printed.rstrip()
+    name, percent = printed.rstrip(), None
+    if "%" in name:
+        percent = percent_in(name)
+        # Cached without its percentage, "sugar 12%" serves for "sugar 31%" too.
+        stated = _LAST_PERCENT.search(name)
+        if stated and (bare := read_item(name[: stated.start()])) and bare.plain:
+            name = name[: stated.start()]
     item = read_item(name)
-    if "%" in printed and not (item and item.plain and printed[len(name) : len(name) + 1] in " ("):
-        item = read_item(name := printed)
     if item is None:
         return None
     if item.ambiguous and languages:
         item = read_item(name, languages) or item
-    node = Node(item, offset, percent_in(printed) if "%" in printed else None, before, after)
+    node = Node(item, offset, percent, before, after)
     if before == ".":
-        node.is_footnote = printed[0] in "*†" and not printed.rstrip().endswith("*")
+        node.is_footnote = name[0] in "*†" and not name.endswith("*")
     return node
 
 

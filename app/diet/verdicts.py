@@ -1,17 +1,17 @@
 """Whether someone can eat a product, and why."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 
 from app.diet.avoid_list import find_avoided
 from app.diet.conditions import Condition, Fodmap, conditions_from_tags
 from app.diet.effects import effects
 from app.diet.findings import PRECEDENCE, Assessment, Finding, Span, Verdict, worst
-from app.diet.mentions import Stance
 from app.diet.reading import Reading, amount, read, stance_of
 from app.diet.recipes import is_spelled_out
 from app.diet.rules import STRICT
+from app.diet.tags import declared, traces
 from app.diet.vocabulary import NOTHING
 
 __all__ = ["Assessment", "Doubt", "Evidence", "Finding", "Needs", "Verdict", "assess", "worst"]
@@ -48,6 +48,11 @@ class Needs:
 
 
 _MOST_FLAWS = 20
+# By whether the label is American: what rules may test in a sweet food, and in a savoury one.
+_SETTINGS = {
+    False: (NOTHING, frozenset({"savoury"})),
+    True: (frozenset({"american"}), frozenset({"american", "savoury"})),
+}
 _DOUBTS = {
     Doubt.LOW_CONFIDENCE: "The photo of this label was hard to read, so words may be missing.",
     Doubt.REPORTED: "Someone has reported this list as wrong, and we have yet to check it.",
@@ -86,37 +91,43 @@ def assess(evidence: Evidence, needs: Needs) -> Assessment:
 
 
 def _triggers(text: str, reading: Reading, needs: Needs) -> list[Finding]:
+    findings = _for_conditions(text, reading, frozenset(needs.conditions), needs.tolerated)
+    avoided = (place for term in needs.avoid for place in find_avoided(reading, term))
+    for verdict, reason, span in dict.fromkeys(avoided) if needs.avoid else ():
+        findings.append(Finding(None, verdict, _quote(text, span), reason, span))
+    return findings
+
+
+def _for_conditions(
+    text: str, reading: Reading, conditions: frozenset[Condition], tolerated: frozenset[Fodmap]
+) -> list[Finding]:
     found: dict[object, Finding] = {}
-    savoury = "savoury" in reading.traits
-    setting = frozenset({"american"}) if "american" in reading.traits else NOTHING
-    savoury_setting = setting | {"savoury"}
+    sweet_setting, savoury_setting = _SETTINGS["american" in reading.traits]
+    sweet_from = len(text) if "savoury" in reading.traits else reading.sweet_from
     claims = _product_softeners(reading)
     for at, node in enumerate(reading.nodes):
         for mention in node.item.triggers:
             meaning = mention.meaning
-            if meaning.conditions.isdisjoint(needs.conditions):
+            if meaning.conditions.isdisjoint(conditions):
                 continue
-            stance = stance_of(node, mention)
-            if stance is Stance.DENIED:
-                continue
-            span = node.offset + mention.span[0], node.offset + mention.span[1]
+            is_assumed = bool(meaning.made_with or meaning.usually)
+            softeners = mention.softeners
+            if claims or node.softeners:
+                softeners = softeners | claims | node.softeners
             for condition, verdict, reason, fodmap in effects(
                 meaning,
-                stance,
+                stance_of(node, mention),
                 amount(node),
-                bool(meaning.made_with or meaning.usually)
-                and is_spelled_out(reading.nodes, at, mention),
-                claims | node.softeners | mention.softeners,
-                savoury_setting if savoury or node.offset < reading.sweet_from else setting,
+                is_assumed and is_spelled_out(reading.nodes, at, mention),
+                softeners,
+                savoury_setting if node.offset < sweet_from else sweet_setting,
             ):
-                if condition in needs.conditions and fodmap not in needs.tolerated:
-                    key = condition, verdict, span, fodmap
-                    found[key] = Finding(condition, verdict, _quote(text, span), reason, span)
-    findings = list(found.values())
-    for term in needs.avoid:
-        for verdict, reason, span in find_avoided(reading, term):
-            findings.append(Finding(None, verdict, _quote(text, span), reason, span))
-    return list(dict.fromkeys(findings)) if needs.avoid else findings
+                if condition in conditions and fodmap not in tolerated:
+                    start, end = mention.span
+                    span = node.offset + start, node.offset + end
+                    finding = Finding(condition, verdict, _quote(text, span), reason, span)
+                    found[condition, verdict, span, fodmap] = finding
+    return list(found.values())
 
 
 def _product_softeners(reading: Reading) -> frozenset[str]:
@@ -143,45 +154,23 @@ def _from_other_revision(text: str, needs: Needs, known: list[Finding]) -> list[
     return [
         Finding(each.condition, each.verdict, each.ingredient, preface + each.reason, None)
         for each in _triggers(text, read(text), needs)
-        if PRECEDENCE[each.verdict] < min(so_far.get(each.condition, 2), 2)
+        if each.verdict in (Verdict.AVOID, Verdict.CAUTION)
+        and PRECEDENCE[each.verdict] < so_far.get(each.condition, len(Verdict))
     ]
 
 
 def _from_tags(
     evidence: Evidence, reading: Reading, needs: Needs, known: list[Finding]
 ) -> list[Finding]:
+    """What the tags say that the text has not said already."""
     said = {(finding.condition, finding.verdict) for finding in known}
     findings = []
-    for condition, verdict, allergen, reason in _tagged(evidence, reading, needs):
+    tagged = chain(
+        declared(conditions_from_tags(evidence.allergen_tags), reading, needs.tolerated),
+        traces(conditions_from_tags(evidence.trace_tags)),
+    )
+    for condition, verdict, allergen, reason in tagged:
         if condition in needs.conditions and (condition, verdict) not in said:
             said.add((condition, verdict))
             findings.append(Finding(condition, verdict, allergen.label, reason, None))
     return findings
-
-
-def _tagged(
-    evidence: Evidence, reading: Reading, needs: Needs
-) -> Iterator[tuple[Condition, Verdict, Condition, str]]:
-    declared = "Open Food Facts records this as an allergen in the product."
-    for allergen in sorted(conditions_from_tags(evidence.allergen_tags)):
-        yield allergen, Verdict.AVOID, allergen, declared
-        if allergen is Condition.GLUTEN:
-            claimed = "gluten-free" in reading.traits or "gluten-free" in reading.claims
-            if claimed and reading.traits & {"oats", "wheat-starch", "malt-extract"}:
-                reason = f"{declared} That may only be the cereal that the pack calls gluten-free."
-                yield Condition.COELIAC, Verdict.CAUTION, allergen, reason
-            else:
-                yield Condition.COELIAC, Verdict.AVOID, allergen, declared
-        elif allergen is Condition.MILK and "milk" not in reading.traits:
-            reason = f"{declared} The list does not show in what form, so it may hold lactose."
-            yield Condition.LACTOSE, Verdict.CAUTION, allergen, reason
-            if Fodmap.LACTOSE not in needs.tolerated:
-                yield Condition.IBS, Verdict.CAUTION, allergen, reason
-    trace = "Open Food Facts records that the product may contain traces of this."
-    for allergen in sorted(conditions_from_tags(evidence.trace_tags)):
-        yield allergen, Verdict.CAUTION, allergen, trace
-        if allergen is Condition.GLUTEN:
-            yield Condition.COELIAC, Verdict.CAUTION, allergen, trace
-        elif allergen is Condition.NUTS:
-            reason = f"{trace} On a pack, a warning about nuts can mean peanuts too."
-            yield Condition.PEANUTS, Verdict.CAUTION, allergen, reason
