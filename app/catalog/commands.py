@@ -1,3 +1,4 @@
+import gc
 import sys
 import time
 from io import BufferedReader
@@ -24,6 +25,8 @@ def import_export(file: Path, as_json: bool) -> None:
     tally = Tally()
     with file.open("rb", BUFFER_BYTES) as export, command_context():
         assert isinstance(export, BufferedReader)
+        # Every batch would otherwise make the collector walk the whole app again.
+        gc.freeze()
         size, next_progress = file.stat().st_size, 0.0
         try:
             for _ in import_rows(read_export(export), tally):

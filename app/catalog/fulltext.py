@@ -29,9 +29,10 @@ _SCHEMA = {
     "postgresql": (f"CREATE INDEX {NAME} ON products USING gin ({_VECTOR})",),
 }
 
+# Not EXISTS, which PostgreSQL turns into a join that it may start from the wrong table.
 _SERVABLE = (
-    "EXISTS (SELECT 1 FROM revisions WHERE revisions.barcode = products.barcode"
-    " AND confident AND state = 'in_service')"
+    "1 = (SELECT 1 FROM revisions WHERE revisions.barcode = products.barcode"
+    " AND confident AND state = 'in_service' LIMIT 1)"
 )
 _SQLITE_MATCHES = text(
     f"SELECT barcode, name, brand, products.words FROM {NAME} CROSS JOIN products ON barcode ="
@@ -50,9 +51,7 @@ _POSTGRES_MATCHES = text(
     f" WHERE {_VECTOR} @@ CAST(:query AS tsquery) AND {_SERVABLE} LIMIT :limit"
 )
 # Given a LIMIT, the planner bets on meeting matches early in the table, and may read all of it.
-_USE_THE_INDEX = text(
-    "SELECT set_config('enable_seqscan', :on, true), set_config('enable_mergejoin', :on, true)"
-)
+_USE_THE_INDEX = text("SELECT set_config('enable_seqscan', :on, true)")
 
 
 class Match(NamedTuple):

@@ -7,7 +7,6 @@ spares a round trip a row, and lets the full-text index take the whole batch at 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from operator import attrgetter
 
 from sqlalchemy import Column, MetaData, Table, Text, exists, literal, or_, select, true
@@ -16,7 +15,8 @@ from app.catalog.export_rows import Row, Skip
 from app.catalog.models import Product, Revision, Source
 from app.core.database import db, insert, is_postgres, lock
 
-BATCH_ROWS = 10_000
+BATCH_ROWS = 25_000
+BATCH_CHARACTERS = 10_000_000
 # Enough for the barcode indexes of a million products, which unsorted rows touch all over.
 SQLITE_CACHE_KB = 48_000
 
@@ -37,19 +37,30 @@ class Tally:
 
 def import_rows(rows: Iterable[Row | str], tally: Tally) -> Iterator[None]:
     """Store rows and count them in `tally`, pausing after each committed batch."""
-    remaining = iter(rows)
-    while batch := list(islice(remaining, BATCH_ROWS)):
-        usable = [row for row in batch if isinstance(row, Row)]
-        added = _store(usable) if usable else 0
-        tally.imported += added
-        tally.reasons += Counter(row for row in batch if isinstance(row, str))
-        tally.reasons += Counter({Skip.ALREADY_IMPORTED: len(usable) - added})
-        yield
+    batch: list[Row] = []
+    characters = 0
+    for number, row in enumerate(rows, 1):
+        if isinstance(row, str):
+            tally.reasons[row] += 1
+        else:
+            batch.append(row)
+            characters += len(row.text) + len(row.allergen_tags) + len(row.trace_tags)
+        if number % BATCH_ROWS == 0 or characters > BATCH_CHARACTERS:
+            _store(batch, tally)
+            batch, characters = [], 0
+            yield
+    _store(batch, tally)
+    yield
 
 
-def _store(rows: list[Row]) -> int:
+def _store(rows: list[Row], tally: Tally) -> None:
+    if not rows:
+        return
     # Rows that differ only in name are one revision. Indexes fill fastest in order.
     distinct = sorted({row[:4]: row for row in rows}.values(), key=attrgetter("barcode"))
+    if not is_postgres():
+        for pragma in (f"cache_size = -{SQLITE_CACHE_KB}", "temp_store = MEMORY"):
+            db.session.connection().exec_driver_sql(f"PRAGMA {pragma}")
     lock("import", 0)
     _stage(distinct)
     _rename_products()
@@ -57,7 +68,8 @@ def _store(rows: list[Row]) -> int:
     added = _add_revisions()
     _incoming.drop(db.session.connection())
     db.session.commit()
-    return added
+    tally.imported += added
+    tally.reasons += Counter({Skip.ALREADY_IMPORTED: len(rows) - added})
 
 
 def _stage(rows: list[Row]) -> None:
@@ -69,7 +81,6 @@ def _stage(rows: list[Row]) -> None:
                 copy.write_row(row)
         connection.exec_driver_sql("ANALYZE incoming (barcode)")
     else:
-        connection.exec_driver_sql(f"PRAGMA cache_size = -{SQLITE_CACHE_KB}")
         marks = ", ".join("?" * len(Row._fields))
         connection.exec_driver_sql(f"INSERT INTO incoming VALUES ({marks})", rows)
 

@@ -76,11 +76,12 @@ def _replaces(
     if entry.vouched:
         return True
     if agree(entry.text, shown.text):
-        if shown.imported or shown.vouched:
-            return False
         # The same list, perhaps with fewer misread letters.
-        sharper = (entry.confidence or 0) > (shown.confidence or 0)
-        return entry.text != shown.text and (entry.is_by(viewer) or (sharper and entry.by_account))
+        if shown.imported or shown.vouched or entry.text == shown.text:
+            return False
+        sharper = entry.by_account and (entry.confidence or 0) > (shown.confidence or 0)
+        earlier = servable[: servable.index(entry)]
+        return entry.is_by(viewer) or (sharper and not is_confirmed(shown, earlier, None))
     # Only newer support counts, or one stranger could bring back an old recipe.
     if is_confirmed(entry, since_shown, viewer):
         return True

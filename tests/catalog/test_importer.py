@@ -41,6 +41,12 @@ def test_an_interrupted_import_keeps_its_batches_and_a_second_run_adds_the_rest(
     assert revision_count() == 10
 
 
+def test_long_texts_make_smaller_batches(app, monkeypatch):
+    monkeypatch.setattr(importer, "BATCH_CHARACTERS", 2 * len(RICE))
+    next(importer.import_rows(read_export(opened(TEN)), importer.Tally()))
+    assert revision_count() == 3
+
+
 @pytest.mark.both_databases
 def test_a_changed_row_is_a_new_revision_and_a_changed_name_is_not(app, clock):
     imported(WHEAT, product_name="Loaf", brands="Alder", allergens_tags=["en:gluten"])

@@ -9,7 +9,6 @@ from app.catalog import reports, trust
 from app.catalog.listing import listings
 from app.catalog.models import Source, State
 from app.catalog.revisions import has_servable, history
-from app.catalog.wording import agree
 from app.core import clock
 from tests.catalog.support import (
     BARCODE,
@@ -174,7 +173,7 @@ one_person = st.lists(
 def test_one_account_with_any_number_of_devices_cannot_replace_a_confirmed_list(authors, reads):
     rows = [(RICE, author) for author in authors] + reads
     entries = [entry(number, *row) for number, row in enumerate(rows)]
-    assert agree(trust.choose(entries, None).text, RICE)
+    assert trust.choose(entries, None).text == RICE
 
 
 @given(one_person.filter(bool))
