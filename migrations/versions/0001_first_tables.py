@@ -577,7 +577,9 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_referrals_due_at_paid_at_id"), ["due_at", "paid_at", "id"], unique=False
         )
-        batch_op.create_index(batch_op.f("ix_referrals_sponsor_id"), ["sponsor_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_referrals_sponsor_id_state"), ["sponsor_id", "state"], unique=False
+        )
         batch_op.create_index(
             batch_op.f("ix_referrals_state_first_check_on"),
             ["state", "first_check_on"],
