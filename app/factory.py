@@ -17,7 +17,7 @@ from app.core.schema import init_migrations
 from app.core.settings import settings
 from app.core.templates import init_templates
 from app.core.throttle import init_throttle
-from app.core.web import MemoryRequest, absolute_url
+from app.core.web import MemoryRequest, Sessions, absolute_url
 
 # Each has a `blueprint`.
 ROUTES = [
@@ -44,6 +44,7 @@ def create_app(
 ) -> Flask:
     app = Flask("app")
     app.request_class = MemoryRequest
+    app.session_interface = Sessions()
     app.config.update(
         SECRET_KEY=secret_key,
         SECRET_KEY_FALLBACKS=settings().secret_key_fallbacks,

@@ -121,6 +121,7 @@ def race(contenders: list[Contender], rounds: int) -> None:
     for _ in range(rounds):
         for contender in contenders:
             contender.take_turn(1)
+    # On a busy machine the scheduler favours a server with more threads, so both ratios must hold.
     peer = contenders[0]
     click.echo(f"{'':<24}{'requests/s':>18}{'per CPU second':>19}")
     for each in contenders:
@@ -128,7 +129,7 @@ def race(contenders: list[Contender], rounds: int) -> None:
         figures = (
             f"{each.served / rounds:10.0f} {wall:6.2f}x{each.served / each.cpu:11.0f} {cpu:6.2f}x"
         )
-        target = f"   target {each.target}x: {met(wall >= each.target)}" if each.target else ""
+        target = f"   target {each.target}x: {met(min(wall, cpu) >= each.target)}" if each.target else ""
         click.echo(f"{each.name:<24}{figures}{target}")
 
 

@@ -1,6 +1,6 @@
 """Queries that run on every request, where SQLAlchemy's work around one costs more than it does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -15,7 +15,7 @@ class _Compiled(NamedTuple):
     sql: str
     # The order of the values, for a driver that takes them by position.
     order: list[str] | None
-    converters: list[tuple[int, Callable[[Any], Any]]]
+    converters: Sequence[tuple[int, Callable[[Any], Any]]]
 
 
 class Prepared:

@@ -3,7 +3,8 @@
 from io import BytesIO
 from typing import IO, Any, TypeVar
 
-from flask import Request, Response, current_app, has_request_context, redirect, request
+from flask import Flask, Request, Response, current_app, has_request_context, redirect, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from pydantic import BaseModel, ValidationError
 from werkzeug.wrappers import Response as BaseResponse
 
@@ -28,6 +29,15 @@ class MemoryRequest(Request):
 
     def _get_file_stream(self, *args: Any, **kwargs: Any) -> IO[bytes]:
         return BytesIO()
+
+
+class Sessions(SecureCookieSessionInterface):
+    """Makes no signer for a request with no cookie, which is every request of an API client."""
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        if "HTTP_COOKIE" not in request.environ:
+            return SecureCookieSession()
+        return super().open_session(app, request)
 
 
 def is_api() -> bool:

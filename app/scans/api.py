@@ -1,9 +1,10 @@
 """The JSON API for lookups and profiles."""
 
+import json
+
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, StrictBool
-from pydantic_core import to_json
 
 from app.accounts.caller import Caller, current_caller, known_caller
 from app.catalog.listing import Listing
@@ -34,7 +35,7 @@ def lookup() -> ResponseReturnValue:
         **_check(own),
         "household": [{"name": check.person.name, **_check(check)} for check in others],
     }
-    return Response(to_json(body), content_type="application/json")
+    return Response(json.dumps(body), content_type="application/json")
 
 
 @blueprint.get("/profile")
