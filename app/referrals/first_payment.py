@@ -13,10 +13,8 @@ from app.referrals.timeline import window_after
 
 def notice(_mapper: object, connection: Connection, payment: Payment) -> None:
     """Payments may be stored in any order, so the first is worked out afresh for each."""
-    undecided = (Referral.referee_id == payment.user_id) & Referral.state.in_(
-        (State.SIGNED_UP, State.PENDING)
-    )
-    terms = select(Referral.first_check_days, Referral.give_up_days).where(undecided)
+    theirs = Referral.referee_id == payment.user_id
+    terms = select(Referral.first_check_days, Referral.give_up_days).where(theirs)
     if not (days := connection.execute(terms).first()):
         return
     invoice_id, settled_at = connection.execute(
@@ -27,15 +25,14 @@ def notice(_mapper: object, connection: Connection, payment: Payment) -> None:
         .limit(1)
     ).one()
     first_day, now = window_after(settled_at, *days).first_day, clock.now()
-    connection.execute(
+    record = (
         update(Referral)
-        .where(undecided, Referral.paid_at.is_distinct_from(settled_at))
-        .values(
-            state=State.PENDING,
-            invoice_id=invoice_id,
-            paid_at=settled_at,
-            first_check_on=first_day,
-            # News that comes after an outage may have no morning left to wait for.
-            due_at=now if first_day < now.date() else None,
-        )
+        .where(theirs, Referral.paid_at.is_distinct_from(settled_at))
+        .values(invoice_id=invoice_id, paid_at=settled_at, first_check_on=first_day)
     )
+    # News that comes after an outage may have no morning left to wait for.
+    due_at = now if first_day <= now.date() else None
+    undecided = Referral.state.in_((State.SIGNED_UP, State.PENDING))
+    connection.execute(record.where(undecided).values(state=State.PENDING, due_at=due_at))
+    # One that was refused before its payment may yet be approved.
+    connection.execute(record.where(Referral.invoice_id.is_(None)))

@@ -56,12 +56,13 @@ class Referral(Model):
     __tablename__ = "referrals"
     __table_args__ = (
         CheckConstraint("sponsor_id <> referee_id", name="two_people"),
+        Index(None, "sponsor_id", "state"),
         Index(None, "state", "first_check_on"),
         Index(None, "due_at", "paid_at", "id"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    sponsor_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    sponsor_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     referee_id: Mapped[int] = mapped_column(ForeignKey("users.id"), unique=True)
     state: Mapped[State] = mapped_column(default=State.SIGNED_UP)
     created_at: Mapped[datetime] = mapped_column(default=clock.now)

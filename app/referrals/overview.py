@@ -98,7 +98,8 @@ def welcome(user_id: int) -> Welcome | None:
     referral = referral_of(user_id)
     if referral is None or referral.validated_at:
         return None
-    if referral.state is State.SIGNED_UP and not get_user(referral.sponsor_id).active:
+    undecided = referral.state in (State.SIGNED_UP, State.PENDING)
+    if undecided and not get_user(referral.sponsor_id).active:
         return None
     subscription = plan.current_subscription(user_id)
     running = subscription and subscription.status == "active" and subscription.ends_at is None

@@ -15,6 +15,7 @@ from app.core.pauses import is_paused
 from app.core.settings import settings
 from app.referrals import checks, decisions, evidence
 from app.referrals.checks import Evidence
+from app.referrals.evidence import Methods
 from app.referrals.models import Decider, Decision, Referral, State
 from app.referrals.reports import FAILED, Report, attempt, tally
 
@@ -67,14 +68,14 @@ def _decide_daily(referral_id: int) -> Report:
     referral, today = db.session.get_one(Referral, referral_id), clock.now().date()
     wanted = referral.state is State.PENDING and today in referral.window
     methods = evidence.read_stripe(referral) if wanted else None
+    # Another worker or an operator may have decided meanwhile, so the row is read again.
     decisions.hold(referral, methods)
     if referral.state is State.PENDING and today > referral.window.last_day:
         return _carry_out(referral, _lapse(referral))
     if not (methods and referral.state is State.PENDING and today in referral.window):
         referral.due_at = None
         return _overtaken(referral)
-    referral.checked_on = today
-    return _carry_out(referral, _judge(evidence.gather(referral, methods), Decider.DAILY_JOB))
+    return _check(referral, methods, today, Decider.DAILY_JOB)
 
 
 def _decide_missed(referral_id: int) -> Report:
@@ -83,8 +84,13 @@ def _decide_missed(referral_id: int) -> Report:
     decisions.hold(referral, methods)
     if not _was_missed(referral, today):
         return _overtaken(referral)
+    return _check(referral, methods, today, Decider.MISSED_RUN)
+
+
+def _check(referral: Referral, methods: Methods, today: date, decider: Decider) -> Report:
+    report = _carry_out(referral, _judge(evidence.gather(referral, methods), decider))
     referral.checked_on = today
-    return _carry_out(referral, _judge(evidence.gather(referral, methods), Decider.MISSED_RUN))
+    return report
 
 
 class _Rehearsal:

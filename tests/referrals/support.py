@@ -1,13 +1,16 @@
 from datetime import timedelta
 from itertools import count
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from app.core import clock
 from app.core.database import db
 from app.core.models import Alert, Mail
-from app.referrals import decisions, oversight, sponsors
+from app.referrals import audit, decisions, oversight, sponsors
+from app.referrals.models import Voucher
+from app.rewards import audit as ledger_audit
 from app.rewards import ledger
+from app.rewards.models import Allocation, LedgerEntry
 from tests.money import Buyer
 
 _serials = count(1)
@@ -78,3 +81,25 @@ def mail_to(buyer):
 
 def alerts():
     return [key.partition(":")[0] for key in db.session.scalars(select(Alert.once_key))]
+
+
+def problems():
+    return [*audit.audit_problems(), *ledger_audit.audit_problems()]
+
+
+def give_voucher(user_id, tier=3):
+    """As if the tier had been reached, without the cost of the referrals."""
+    voucher = Voucher(user_id=user_id, tier=tier)
+    db.session.add(voucher)
+    db.session.flush()
+    ledger.grant(user_id, voucher.origin, 100)
+    db.session.commit()
+    return voucher
+
+
+def delete_entry(origin):
+    """What someone at an SQL prompt would have to do."""
+    entry = select(LedgerEntry.id).where(LedgerEntry.origin == origin)
+    db.session.execute(delete(Allocation).where(Allocation.entry_id.in_(entry)))
+    db.session.execute(delete(LedgerEntry).where(LedgerEntry.origin == origin))
+    db.session.commit()

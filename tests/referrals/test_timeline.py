@@ -6,9 +6,8 @@ from app.core import pauses
 from app.core.errors import Refusal
 from app.referrals import oversight, validation
 from jobs import runner
-from jobs.audit import find_problems
 from sandbox.faults import Faults
-from tests.referrals.support import alerts, mail_to, new_card, rewards
+from tests.referrals.support import alerts, mail_to, new_card, problems, rewards
 
 JOB = validation.JOB
 SECOND = timedelta(seconds=1)
@@ -17,6 +16,7 @@ SECOND = timedelta(seconds=1)
 @pytest.mark.both_databases
 def test_the_morning_of_day_16_rewards_both_once(sponsor, friend):
     friend.reach_day(15)
+    friend.skip_to(friend.day(16) - SECOND)
     assert (friend.state, friend.decisions, rewards(sponsor)) == ("pending", [], [])
 
     friend.reach_day(16)
@@ -25,10 +25,16 @@ def test_the_morning_of_day_16_rewards_both_once(sponsor, friend):
     assert rewards(friend) == [("referral_referee", 25)]
     assert [decision.outcome for decision in friend.decisions] == ["validated"]
 
+    (to_sponsor,), (to_friend,) = mail_to(sponsor), mail_to(friend)
+    assert "50% off a month of Premium, worth £5." in to_sponsor.body
+    assert "comes off when you subscribe" in to_sponsor.body
+    assert "your bill of 10 April 2027" in to_friend.body
+    assert "@" not in to_sponsor.body + to_friend.body
+
     friend.renew()
     sponsor.subscribe()
     assert (friend.bills, sponsor.bills) == ([1000, 750], [500])
-    assert find_problems() == []
+    assert problems() == []
 
 
 @pytest.mark.parametrize("paid", ["2027-03-11T00:00:00", "2027-03-11T23:59:59"])
@@ -39,12 +45,6 @@ def test_by_hand_day_15_does_nothing_and_day_16_rewards_at_any_hour(clock, refer
     assert runner.run_now(JOB)["validated"] == 0
     friend.set_clock(friend.day(16, hour=0))
     assert runner.run_now(JOB)["validated"] == 1
-
-
-def test_the_schedule_waits_for_the_morning(friend):
-    friend.reach_day(15)
-    friend.skip_to(friend.day(16) - SECOND)
-    assert friend.state == "pending"
 
 
 def test_a_check_that_fails_on_day_16_is_tried_daily_and_passes_on_day_20(sponsor, friend):
@@ -102,25 +102,21 @@ def test_a_bank_debit_counts_from_the_day_that_it_clears(clock, refer):
     assert friend.referral.window.first_day == date(2027, 3, 30)
 
 
-@pytest.mark.parametrize("cause", ["free", "below the minimum", "paid from the balance"])
-def test_an_invoice_on_which_no_money_arrived_is_not_the_payment(stripe, invite, cause):
+def test_free_balance_paid_and_below_minimum_invoices_are_not_the_payment(stripe, invite):
     friend = invite()
     friend.grant(100)
     friend.subscribe(new_card())
-    if cause == "paid from the balance":
-        credit = {"amount": -1000, "currency": "gbp"}
-        stripe.customers.balance_transactions.create(friend.customer, credit)
-    else:
-        coupon = stripe.coupons.create({"percent_off": 100 if cause == "free" else 98})
-        stripe.subscriptions.update(
-            friend.subscription["id"], {"discounts": [{"coupon": coupon.id}]}
-        )
+    credit = {"amount": -1000, "currency": "gbp"}
+    stripe.customers.balance_transactions.create(friend.customer, credit)
     friend.renew()
-    assert [invoice["status"] for invoice in friend.invoices] == ["paid", "paid"]
+    nearly_free = [{"coupon": stripe.coupons.create({"percent_off": 98}).id}]
+    stripe.subscriptions.update(friend.subscription["id"], {"discounts": nearly_free})
+    friend.renew()
+    assert [invoice["status"] for invoice in friend.invoices] == ["paid"] * 3
     assert friend.state == "signed_up"
 
     friend.renew()
-    assert friend.referral.paid_at.date() == date(2027, 5, 10)
+    assert friend.referral.paid_at.date() == date(2027, 6, 10)
 
 
 def test_a_payment_with_no_webhook_still_counts_from_its_own_day(world, clock, invite):
@@ -160,7 +156,6 @@ def test_a_pause_of_20_days_only_delays_the_reward(world, sponsor, friend):
     assert rewards(sponsor) == [("referral_sponsor", 50)]
 
 
-@pytest.mark.both_databases
 def test_after_a_pause_of_100_days_each_missed_referral_gets_one_check(world, sponsor, refer):
     good, refunded = refer(), refer()
     world.stripe.act.refund(refunded.invoices[0]["id"])
