@@ -49,6 +49,8 @@ def stripe_failed(error: Exception) -> ResponseReturnValue:
     return refused(Refusal("stripe_unavailable", message, 503))
 
 
-@flask_security.change_email_confirmed.connect
 def pass_on_new_address(_app: Flask, user: User, **_: object) -> None:
     mark_due(Customer.user_id == user.id)
+
+
+flask_security.change_email_confirmed.connect(pass_on_new_address)

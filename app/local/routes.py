@@ -27,7 +27,6 @@ RENEWAL_TAKES = timedelta(hours=2)
 SHOWN = 20
 
 blueprint = Blueprint("local", __name__, url_prefix="/sandbox")
-blueprint.add_app_template_global(samples, "samples")
 
 
 class ClockRequest(BaseModel):
@@ -116,5 +115,6 @@ def _advance(typed: str) -> None:
 
 
 @blueprint.app_template_global()
-def has_demo_data() -> bool:
-    return facts.read(demo.ADDED) is not None
+def sample_foods() -> tuple[list[samples.Sample], list[samples.Sample]]:
+    """Those to add, and those that the demo has added."""
+    return samples.MISSING, samples.KNOWN if facts.read(demo.ADDED) else []

@@ -75,8 +75,8 @@ def terms_for(banked: int, amount: int, currency: str) -> Terms:
 
 def next_step(position: Position) -> Step | None:
     live = position.live
-    if step := _return_voided(position):
-        return step
+    if returned := _return_voided(position):
+        return returned
     if live and live.awaits_checkout:
         return _expire_unwanted(position, live)
     if step := _account_for_invoices(position):
