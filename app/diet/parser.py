@@ -87,7 +87,8 @@ _ITEM = re.compile(
 )
 _LAST_PERCENT = re.compile(r"(?:\s[(\[]?|[(\[])\s?\d[\d.,]{0,6}\s?%\s?[)\]]?\Z")
 _MARKUP = re.compile(r"&#?\w{2,8};|</?(?:b|i|u|em|strong|span|p|br)\b[^<>]{0,40}>")
-_ONE_A_LINE = re.compile(r"(?:[^,;\n]*+\n){2}[^,;]*+\Z|(?=.*? )(?:[^,;\n]++\n){3}")
+_SHORT_LINE = 25
+_NO_COMMAS = re.compile(r"(?:[^,;\n]*+\n){2}[^,;]*+\Z|(?=.*? )(?:[^,;\n]++\n){3}")
 
 
 def parse(text: str) -> Parsed:
@@ -163,11 +164,16 @@ def _tidy(text: str) -> str:
     text = text.replace("İ", "i").lower()
     if "&" in text or "<" in text:
         text = _MARKUP.sub(_unmark, text)
-    if "\n" in text and _ONE_A_LINE.match(text):
-        # With no commas, lines are what separates "cocoa" from "butter".
+    if "\n" in text and _is_one_a_line(text):
         lines = text.rstrip()
         text = re.sub(r"(?<![-:.(\n])(?<![-:.(\n]\r)\n", "•", lines) + text[len(lines) :]
     return text
+
+
+def _is_one_a_line(text: str) -> bool:
+    """With short lines and no commas, only a line end separates "cocoa" from "butter"."""
+    lengths = sorted(map(len, text.split("\n")))
+    return lengths[len(lengths) // 2] < _SHORT_LINE and bool(_NO_COMMAS.match(text))
 
 
 def _unmark(markup: re.Match[str]) -> str:

@@ -102,7 +102,8 @@ def _read_statement(reading: Reading, node: Node) -> bool:
 
     stance = item.opens or node.stance
     if stance is Stance.DECLARED and item.names_only:
-        node.softeners |= frozenset(filter(_explains_declaration, reading.traits))
+        if not item.traits.isdisjoint(reading.traits):
+            node.softeners |= frozenset(filter(_explains_declaration, reading.traits))
     elif stance <= Stance.DECLARED:
         reading.traits |= item.traits
     return any(

@@ -6,6 +6,7 @@ from app.diet.parser import Node
 from app.diet.vocabulary import Kind
 
 _PARTS_TO_READ = 12
+_AGENTS = frozenset({Kind.ADDITIVE, Kind.STAPLE, Kind.FORM})
 _BASES = frozenset({Kind.CROP, Kind.DAIRY, Kind.STAPLE})
 
 
@@ -15,7 +16,9 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
         return True
     parts = _parts(nodes, at)
     if meaning.kind is Kind.ROLE:
-        return bool(parts or node.depth or min(node.item.kinds) < Kind.ROLE)
+        # "Sorbic acid (preservative)" names the additive, and "apricots (preservative)" does not.
+        near = node.item.kinds | node.parent.item.kinds if node.parent else node.item.kinds
+        return bool(parts) or not _AGENTS.isdisjoint(near)
     if meaning.unless_from:
         # Only the first part: "flour (calcium, soya)" is still wheat.
         if parts and not meaning.unless_from.isdisjoint(parts[0].kinds):

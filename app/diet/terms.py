@@ -70,15 +70,25 @@ def _longest(known: Vocabulary, words: list[Word], first: int) -> tuple[str, lis
         if place == len(known.keys) or not known.keys[place].startswith(key):
             break
         printed += words[at][1] != words[at - 1][1]
-        # Closing a gap may find an allergen ("pea nut") but never hides one ("butter nut").
-        entries = [
-            entry
-            for entry in known.entries.get(key, ())
-            if printed <= entry.length or (entry.meaning.allergens and len(key) > 2)
-        ]
-        if entries:
-            best = key, entries, at
+        entries = known.entries.get(key, [])
+        if as_written := [entry for entry in entries if printed <= entry.length]:
+            best = key, as_written, at
+        elif entries and (mended := _mended(known, entries, words[first : at + 1])):
+            best = key, mended, at
     return best
+
+
+def _mended(known: Vocabulary, entries: list[Entry], pieces: list[Word]) -> list[Entry]:
+    """Closing a gap may find an allergen ("pea nut") but never hides one ("butter nut")."""
+    whole = [entry for entry in entries if entry.meaning.allergens]
+    if not whole or sum(len(stem) for stem, _, _ in pieces) < 3:
+        return []
+    return whole + [
+        entry
+        for stem, _, _ in pieces
+        for entry in known.entries.get(stem, ())
+        if entry.meaning.nameable and entry.meaning.allergens - whole[0].meaning.allergens
+    ]
 
 
 def _alone(stem: str) -> list[Entry]:
