@@ -99,12 +99,17 @@ def test_offline_shows_a_plain_page_and_no_page_with_health_data_is_kept(page):
     expect(page.locator(".verdict")).to_contain_text("Avoid")
 
 
-def test_a_lost_connection_or_a_proxys_error_leaves_the_page_and_says_so(new_page):
+def test_a_proxys_error_a_refusal_or_a_lost_connection_leaves_the_form_and_says_so(new_page):
     page = new_page(service_workers="block")
     page.goto("/pricing")
     page.route("**/pricing?*", lambda route: route.fulfill(status=502, body="Bad gateway"))
     page.get_by_label("Prices in").select_option("EUR")
     expect(page.locator("#toast")).to_contain_text("briefly unavailable")
+
+    nowhere = page.url.replace("pricing", "nowhere")
+    page.route("**/pricing?*", lambda route: route.continue_(url=nowhere))
+    page.get_by_label("Prices in").select_option("CAD")
+    expect(page.locator("#toast")).to_contain_text("There is nothing at this address.")
 
     page.route("**/pricing?*", lambda route: route.abort())
     page.evaluate("console.error = console.info")  # htmx logs the failure that we cause.

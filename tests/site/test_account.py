@@ -6,6 +6,7 @@ from app.accounts import tokens
 from app.accounts.caller import Caller
 from app.scans import profiles
 from app.site import account, everything
+from tests.money import Buyer
 from tests.site.support import tables_holding
 
 PASSWORD = "a long pa\N{COMBINING CIRCUMFLEX ACCENT}ssword"
@@ -54,6 +55,19 @@ def test_deleting_leaves_no_address_condition_session_or_token(app, client, ann,
     assert tables_holding("ann@example.com") == tables_holding("lupin") == set()
     assert elsewhere.get("/account/export").location.startswith("/login")
     assert app.test_client().get("/api/contributions", headers=token).status_code == 401
+
+
+def test_deleting_cancels_the_subscription_at_stripe(client, ann, world):
+    buyer = Buyer(world, ann)
+    buyer.subscribe()
+    assert "Manage your subscription" in client.get("/pricing").text
+    assert "billed in GBP" in client.get("/pricing?currency=EUR").text
+
+    client.submit("/account/delete", CONFIRMED)
+    world.catch_up()
+
+    assert buyer.subscription["status"] == "canceled"
+    assert not tables_holding("ann@example.com")
 
 
 @pytest.mark.parametrize("mistake", [{"password": "wrong"}, {"password": ""}, {"understood": ""}])

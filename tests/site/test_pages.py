@@ -64,7 +64,7 @@ def test_only_an_account_is_offered_checkout(client, user):
 def test_the_terms_take_their_figures_from_the_settings(configure, request):
     configure(MUNCHABLE_PERCENT_PER_PRODUCT=5, MUNCHABLE_SPONSOR_PERCENT=40)
     terms = words(request.getfixturevalue("client").get("/licenses"))
-    assert "takes 5% off one month, which is 50p. 20 in a calendar month" in terms
+    assert "takes 5% off one month, which is 50p. Adding 20 in a calendar month" in terms
     assert "You get 40% off" in terms
 
 
