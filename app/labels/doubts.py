@@ -9,7 +9,7 @@ import re
 from app.labels import sight, wording
 from app.labels.label import Label
 from app.labels.lines import legibility
-from app.labels.lists import reads_like_a_list
+from app.labels.lists import is_food, reads_like_a_list
 from app.labels.misreads import (
     FAIRLY_SURE,
     SURE,
@@ -29,8 +29,6 @@ GLARE = "Part of the label is hidden. Tilt the pack to avoid the glare, and keep
 NOT_FOOD = "This does not read like a food’s ingredients in a language that we know."
 
 INCOMPLETE = 0.5
-ROWS_WATCHED = 5
-"""Warnings are mostly printed within this many rows under the list."""
 
 
 def judge(label: Label, pixels: Pixels) -> tuple[float, tuple[str, ...]]:
@@ -127,28 +125,48 @@ def _has_garbled_warning(label: Label, _: Pixels) -> bool:
 
 def _may_hide_an_allergen(label: Label, _: Pixels) -> bool:
     named = frozenset[str]().union(*(label.vocabulary.allergens(p.text) for p in label.passages))
+    # An unknown word in the list never gives a clear verdict. The danger is a known one.
+    tokens = [
+        token
+        for token in label.listed.tokens
+        if token.score < SURE and is_known(token.text, label.vocabulary)
+    ]
+    tokens += (token for warning in label.warnings for token in warning.tokens)
     # With no full stop, the next few words may be the rest of a passage.
-    reaches = (p.between(p.first, p.last + (0 if has_full_stop(p) else 4)) for p in label.passages)
-    tokens = {token for reach in reaches for token in reach.tokens if token.score < SURE}
-    tokens.update(*(warning.tokens for warning in label.warnings))
+    rests = (p.between(p.last, p.last + 4) for p in label.passages if not has_full_stop(p))
+    tokens += (token for rest in rests for token in rest.tokens if token.score < SURE)
     return bool(allergens_nearly_named(tokens, label.vocabulary) - named)
 
 
 def _has_unread_rows(label: Label, _: Pixels) -> bool:
-    listed = label.listed
-    size = listed.rows[-1].height
-    below = listed.between(listed.last, len(listed.column)).rows[:ROWS_WATCHED]
+    size = label.listed.rows[-1].height
     return any(
         row.legibility < FAIRLY_SURE and row.width > 4 * size and 0.6 < row.height / size < 1.6
-        for row in (*listed.rows, *below)
+        for row in label.watched_rows
     )
 
 
-def _has_stray_print(label: Label, _: Pixels) -> bool:
-    rows = {token.row for column in label.page for token in column[0].passage.column if token.text}
+def _has_stray_print(label: Label, pixels: Pixels) -> bool:
+    rows = {token.row for column in label.page for token in column[0].passage.column}
+    legible = {row for row in rows if row.legibility}
     return any(
-        sight.has_strays(passage, rows - {token.row for token in passage.column})
+        sight.has_strays(passage, legible - {token.row for token in passage.column})
+        or sight.has_missed_line(pixels, passage, rows)
         for passage in label.passages
+    )
+
+
+def _has_loose_end(label: Label, _: Pixels) -> bool:
+    """Whether a food stands alone just beyond a row, and so is probably the end of it."""
+    alone = (column[0].passage.between(0, column[-1].passage.last) for column in label.page)
+    foods = [p.rows[0] for p in alone if len(p.rows) == 1 and is_food(p, label.vocabulary)]
+    return any(
+        food.forward == row.forward
+        and abs(row.drop(food)) < row.height / 2
+        and -2 * row.height < row.overlap(food) < row.height
+        for food in foods
+        for passage in label.passages
+        for row in passage.rows
     )
 
 
@@ -174,5 +192,6 @@ CHECKS = (
     (_may_hide_an_allergen, MOVE_CLOSER),
     (_has_unread_rows, MOVE_CLOSER),
     (_has_stray_print, MOVE_CLOSER),
+    (_has_loose_end, MOVE_CLOSER),
     (_is_not_food, NOT_FOOD),
 )

@@ -25,7 +25,9 @@ def find_lines(pixels: Pixels) -> list[Strip]:
     marks = [_marks(grey), _marks(255 - grey)]
     across = _cores(marks, grey.shape)
     down = _cores([boxes[:, [1, 0, 3, 2]] for boxes in marks], grey.shape[::-1]).T
-    found = (_long(find_strips(cores, width, height, reach=-0.1)) for cores in (across, down))
+    found = (
+        _long(find_strips(cores, width, height, reach=-0.1, gap=0.8)) for cores in (across, down)
+    )
     return max(found, key=_amount)
 
 

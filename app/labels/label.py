@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from app.labels.layout import Row
 from app.labels.lists import IngredientList, find_lists
 from app.labels.passage import Passage
 from app.labels.read import Vocabulary
 from app.labels.sentences import Kind, Page, Sentence
 from app.labels.statements import find_statements
+
+ROWS_WATCHED = 5
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,17 @@ class Label:
     @cached_property
     def statements(self) -> list[Sentence]:
         return find_statements(self.page, self.chosen, self.others, self.vocabulary)
+
+    @property
+    def watched_rows(self) -> list[Row]:
+        """The list's rows and the next few, where warnings are mostly printed."""
+        below = self.listed.between(self.listed.last, len(self.listed.column)).rows
+        return list(dict.fromkeys([*self.listed.rows, *below[:ROWS_WATCHED]]))
+
+    @property
+    def languages(self) -> list[str]:
+        """The list's own, and at most one more."""
+        return list(dict.fromkeys(each.language for each in (self.chosen, *self.others)))[:2]
 
     @property
     def warnings(self) -> list[Passage]:

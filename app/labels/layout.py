@@ -97,10 +97,16 @@ def _is_gutter(row: Row, left: float, right: float, rows: Sequence[Row]) -> bool
     crossing = [drop for other, drop in near if _crosses(other, left, right)]
     top = max((drop for drop in crossing if drop < 0), default=-5)
     bottom = min((drop for drop in crossing if drop > 0), default=5)
-    beside = [other for other, drop in near if top < drop < bottom and other.width > 3 * size]
-    starting = sum(abs(other.left - right) < 0.6 * size for other in beside)
-    ending = sum(abs(other.right - left) < 0.6 * size for other in beside)
-    return max(starting, ending) >= (3 if top > -2 or bottom < 2 else 2)
+    beside = [other for other, drop in near if top < drop < bottom]
+    on_left = [other for other in beside if other.right < right]
+    on_right = [other for other in beside if other.left > left]
+    edges = (
+        [other.left - right for other in on_right if other.width > 3 * size],
+        [other.right - left for other in on_left if other.width > 3 * size],
+    )
+    aligned = max(sum(abs(offset) < 0.6 * size for offset in edge) for edge in edges)
+    # Ragged rows can line up by chance, but then there is no column on the other side.
+    return bool(on_left and on_right) and aligned >= (3 if top > -2 or bottom < 2 else 2)
 
 
 def _crosses(row: Row, left: float, right: float) -> bool:

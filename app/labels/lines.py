@@ -48,7 +48,12 @@ def unread(strip: Strip) -> Line:
     return (Word("", 0, complex(strip.spine[0]), complex(strip.spine[-1]), strip),)
 
 
+def worth(words: Sequence[Word]) -> float:
+    """How much was read and how surely, so that leaving out the hard words does not pay."""
+    return sum(len(word.text) * word.score for word in words)
+
+
 def legibility(words: Sequence[Word]) -> float:
     """The mean score of these words, by their length."""
     letters = sum(len(word.text) for word in words)
-    return sum(word.score * len(word.text) for word in words) / letters if letters else 0.0
+    return worth(words) / letters if letters else 0.0

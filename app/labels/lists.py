@@ -88,8 +88,9 @@ def _carries_on(so_far: Passage, coming: Sequence[Sentence], vocabulary: Vocabul
         return False  # The food's name, in the language of the next list.
     if is_set_apart:
         return bool(commas) and is_food(opening, vocabulary)
-    return (
+    return bool(
         is_food(opening, vocabulary)
+        or (commas and vocabulary.recognised_share(_COMMA.split(opening.text)[0]) == 1)
         or (commas > 1 and vocabulary.recognised_share(opening.text) > 0.35)
         or (len(passage.tokens) < 6 and any(reads_like_a_list(s, vocabulary) for s in later))
     )

@@ -15,8 +15,12 @@ GROWTH = 2.1
 MOST_BLOBS = 600
 
 
-def find_strips(mask: Mask, width: int, height: int, reach: float) -> list[Strip]:
-    """The lines in a photo of this size. Each runs `reach` line heights past its mark's ends."""
+def find_strips(mask: Mask, width: int, height: int, reach: float, gap: float) -> list[Strip]:
+    """The lines in a photo of this size.
+
+    Each runs `reach` line heights past the ends of its mark, and is one with the next if they are
+    then less than `gap` apart.
+    """
     across, down = width / mask.shape[1], height / mask.shape[0]
     blobs = [
         (blob.real + 0.5) * across - 0.5 + ((blob.imag + 0.5) * down - 0.5) * 1j
@@ -32,7 +36,7 @@ def find_strips(mask: Mask, width: int, height: int, reach: float) -> list[Strip
     strips = list(map(fit, blobs))
     return [
         fit(np.concatenate([blobs[at] for at in group])) if len(group) > 1 else strips[group[0]]
-        for group in _end_to_end(strips)
+        for group in _end_to_end(strips, gap)
     ]
 
 
@@ -79,8 +83,8 @@ def _fit(blob: Points, direction: complex, pixel: float, reach: float) -> Strip:
     return Strip((along + across * 1j) * direction + centre, height)
 
 
-def _end_to_end(strips: list[Strip]) -> list[list[int]]:
-    """Groups of strips that run into each other, which would read the letter between them twice."""
+def _end_to_end(strips: list[Strip], gap: float) -> list[list[int]]:
+    """Groups of strips that are one line. Apart, they would lose or repeat what is between."""
     if not strips:
         return []
     starts, ends, directions, heights = (
@@ -90,7 +94,7 @@ def _end_to_end(strips: list[Strip]) -> list[list[int]]:
         )
     )
     step = (starts - ends[:, None]) / (directions * heights)[:, None]
-    meets = (step.real > -1.2) & (step.real < -0.25) & (np.abs(step.imag) < 0.25)
+    meets = (step.real > -1.2) & (step.real < gap) & (np.abs(step.imag) < 0.25)
     is_alike = (np.abs(np.log(heights / heights[:, None])) < 0.35) & (
         (directions / directions[:, None]).real > 0.96
     )

@@ -33,17 +33,19 @@ def has_lost_word(passage: Passage, vocabulary: Vocabulary) -> bool:
 
 
 def allergens_nearly_named(tokens: Iterable[Token], vocabulary: Vocabulary) -> frozenset[str]:
-    """Those that are one letter from a doubtful word: "mlk", or a blurred "salt" that is "malt"."""
-    found: frozenset[str] = frozenset()
+    """Those one letter from a doubtful word, such as "mlk", or a blurred "salt" that is "malt"."""
+    others = set()
     for token in tokens:
         for word in LETTERS.findall(fold(token.text)):
+            if len(word) < 3:
+                continue
             # In small print an "l" and an "i" look the same, whatever the score says.
-            twins = {word.replace("l", "i", 1), word.replace("i", "l", 1)} - {word}
-            found = found.union(*map(vocabulary.allergens, filter(vocabulary.knows_word, twins)))
-            is_odd = not vocabulary.knows_word(word) and (len(word) > 3 or token.score < SURE)
-            if len(word) > 2 and (is_odd or token.score < FAIRLY_SURE):
-                found = found.union(*map(vocabulary.allergens, _neighbours(word, vocabulary)))
-    return found
+            others |= {word.replace("l", "i", 1), word.replace("i", "l", 1)} - {word}
+            if not vocabulary.knows_word(word) and (len(word) > 3 or token.score < SURE):
+                others.update(_neighbours(word, vocabulary))
+            elif token.score < FAIRLY_SURE and 3 < len(word) < 6:
+                others.update(n for n in _neighbours(word, vocabulary) if len(n) == len(word))
+    return frozenset[str]().union(*map(vocabulary.allergens, filter(vocabulary.knows_word, others)))
 
 
 def _chance_wrong(token: Token, vocabulary: Vocabulary) -> float:

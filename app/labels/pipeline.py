@@ -1,18 +1,21 @@
 """The steps from a photo to a read, which are the same for both engines."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from app.core.errors import Refusal
-from app.labels.doubts import ROWS_WATCHED, judge
+from app.labels.detection import find_again
+from app.labels.doubts import judge
 from app.labels.label import Label, find_labels
 from app.labels.layout import columns
-from app.labels.lines import Engine, Line, legibility
+from app.labels.lines import Engine, Line, legibility, worth
 from app.labels.misreads import is_known
 from app.labels.passage import as_passage
 from app.labels.photo import Pixels
 from app.labels.read import Read, Vocabulary
 from app.labels.scan import better, scan
 from app.labels.sentences import Kind, sentences
+from app.labels.sight import clipped_strips
 
 NO_LIST = (
     "We found no ingredient list. Photograph the part of the pack headed “Ingredients”, "
@@ -25,7 +28,16 @@ def read_label(pixels: Pixels, engine: Engine, vocabulary: Vocabulary) -> Read:
     lines = scan(pixels, engine)
     label, read = _interpret(pixels, lines, vocabulary)
     if studied := _study(pixels, engine, lines, label):
-        _, read = _interpret(pixels, [studied.get(line, line) for line in lines], vocabulary)
+        lines = [studied.get(line, line) for line in lines]
+        label, read = _interpret(pixels, lines, vocabulary)
+    is_perfect = read.confident and is_known(read.ingredients, vocabulary)
+    if not is_perfect and (redone := _look_closer(pixels, engine, lines, label)):
+        with suppress(Refusal):
+            _, second = _interpret(pixels, redone, vocabulary)
+            # The second look must not lose what the first one found.
+            is_as_full = vocabulary.allergens(second.text) >= vocabulary.allergens(read.text)
+            if is_as_full and second.confidence >= read.confidence:
+                return second
     return read
 
 
@@ -45,22 +57,36 @@ def _interpret(pixels: Pixels, lines: Sequence[Line], vocabulary: Vocabulary) ->
 
 def _study(pixels: Pixels, engine: Engine, lines: Sequence[Line], label: Label) -> dict[Line, Line]:
     """Careful reads of the doubtful lines in the label and just under its list."""
-    listed, is_fluent = label.listed, engine.skims_well(label.chosen.language)
-    rows = [row for passage in label.passages for row in passage.rows]
-    rows += listed.between(listed.last, len(listed.column)).rows[:ROWS_WATCHED]
+    is_fluent = engine.skims_well(label.chosen.language)
+    rows = [*label.watched_rows, *(row for warning in label.warnings for row in warning.rows)]
     doubtful = {
         word.strip
         for row in rows
         for word in row.words
         if not is_fluent or word.score < (0.6 if is_known(word.text, label.vocabulary) else 0.95)
     }
-    skimmed = [line for line in lines if line[0].strip in doubtful]
-    languages = list(dict.fromkeys(each.language for each in (label.chosen, *label.others)))
-    studied = engine.study(pixels, [line[0].strip for line in skimmed], languages[:2])
+    longer = clipped_strips(pixels, label.listed.rows)
+    for warning in label.warnings:
+        longer |= clipped_strips(pixels, warning.rows)
+    skimmed = [line for line in lines if line[0].strip in doubtful or line[0].strip in longer]
+    strips = [longer.get(line[0].strip, line[0].strip) for line in skimmed]
     return {
         old: better(new, old) if is_fluent or legibility(new) < 0.7 else new
-        for old, new in zip(skimmed, studied, strict=True)
+        for old, new in zip(skimmed, engine.study(pixels, strips, label.languages), strict=True)
     }
+
+
+def _look_closer(pixels: Pixels, engine: Engine, lines: Sequence[Line], label: Label) -> list[Line]:
+    """All the lines, with the list's found afresh, if that reads more."""
+    rows = label.watched_rows
+    strips = list(dict.fromkeys(word.strip for row in rows for word in row.words))
+    everything = [line[0].strip for line in lines]
+    new, replaced = find_again(pixels, engine, strips, everything, rows[0].forward)
+    fresh = engine.study(pixels, new, label.languages)
+    lost = sum(worth(line) for line in lines if line[0].strip in replaced)
+    if sum(map(worth, fresh)) <= lost:
+        return []
+    return [line for line in lines if line[0].strip not in replaced] + fresh
 
 
 def _as_read(label: Label, pixels: Pixels) -> Read:

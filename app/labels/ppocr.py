@@ -35,8 +35,9 @@ class PpOcr:
     def __init__(self, folder: Path) -> None:
         self._detector = Network((folder / "det.onnx").read_bytes())
         self._detecting = Lock()
-        listed = (folder / "characters.txt").read_text("utf-8-sig").rstrip("\n").split("\n")
-        self._quick, self._careful = _recognisers(folder / "rec.onnx", ["", *listed, " "])
+        self._quick, self._careful = load_recognisers(
+            folder / "rec.onnx", folder / "characters.txt"
+        )
 
     def detect(self, pixels: Pixels, line_height: float | None = None) -> list[Strip]:
         height, width = pixels.shape[:2]
@@ -45,7 +46,7 @@ class PpOcr:
         sides = (32 * min(64, max(1, round(side * scale / 32))) for side in (width, height))
         with self._detecting:  # Its working memory is most of the process's, so reads share it.
             mask = self._detector(resized(pixels, *sides))[0]
-        return find_strips(mask, width, height, reach=0.4)
+        return find_strips(mask, width, height, reach=0.4, gap=-0.25)
 
     def skims_well(self, _: str) -> bool:
         return True
@@ -58,7 +59,7 @@ class PpOcr:
 
 
 @dataclass(frozen=True)
-class _Recogniser:
+class Recogniser:
     network: Network
     characters: list[str]
 
@@ -95,19 +96,20 @@ class _Recogniser:
         return [w.text for w in self.read(pixels, strip, STUDY_PIXELS_PER_STROKE)] == PROOF.split()
 
 
-def _recognisers(path: Path, characters: list[str]) -> tuple[_Recogniser, _Recogniser]:
+def load_recognisers(path: Path, dictionary: Path) -> tuple[Recogniser, Recogniser]:
     """A quick recogniser and a careful one, or the file as it is if the rewrites do not suit it."""
+    characters = ["", *dictionary.read_text("utf-8-sig").rstrip("\n").split("\n"), " "]
     model = onnx.load(path)
     try:
         european = drop_unused_characters(model, characters)
-        careful = _Recogniser(Network(model.SerializeToString()), european)
+        careful = Recogniser(Network(model.SerializeToString()), european)
         use_integers(model)
-        quick = _Recogniser(Network(model.SerializeToString()), european)
+        quick = Recogniser(Network(model.SerializeToString()), european)
         if careful.passes_proof() and quick.passes_proof():
             return quick, careful
     except Exception:  # ONNX Runtime's errors share no narrower base.
         log.debug("Rewriting %s failed", path, exc_info=True)
-    plain = _Recogniser(Network(path.read_bytes()), characters)
+    plain = Recogniser(Network(path.read_bytes()), characters)
     if not plain.passes_proof():
         raise ValueError("rec.onnx and characters.txt do not read a sample line")
     log.warning("%s cannot be sped up, so labels will take longer to read.", path)

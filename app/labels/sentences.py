@@ -61,9 +61,7 @@ def sentences(column: Passage) -> list[Sentence]:
         elif token.starts_row:
             # A logo at the start of a row is read as a stray letter or two.
             first = at + (len(token.text) < 3 and not token.text.istitle() and at + 1 < column.last)
-            is_cued = {at, first} & (
-                warnings | sections if in_list else warnings | sections | claims
-            )
+            is_cued = {at, first} & (warnings | sections | claims)
             if (
                 (is_cued and _is_capital(column.column[first]))
                 or wording.FOOTNOTE.match(token.text)

@@ -3,11 +3,12 @@
 Distances are in line heights.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from app.labels.layout import Row
 from app.labels.passage import Passage
@@ -28,6 +29,29 @@ def leaves_frame(pixels: Pixels, row: Row, side: int, margin: float) -> bool:
 def is_at_bottom(pixels: Pixels, row: Row) -> bool:
     """Whether the next row, if there were one, would be out of the photo."""
     return not _is_inside(pixels, row.on_photo(row.left + row.height, 1.3 * row.height))
+
+
+def clipped_strips(pixels: Pixels, rows: Sequence[Row]) -> dict[Strip, Strip]:
+    """Strips that stop while the ink goes on, each with one that reaches its column's edge."""
+    longer: dict[Strip, Strip] = {}
+    for at, row in enumerate(rows):
+        nearby = rows[max(0, at - 2) : at + 3]
+        before = row.left - min(each.left for each in nearby)
+        after = max(each.right for each in nearby) - row.right
+        for side, room in ((0, before), (-1, after)):
+            strip = row.words[side].strip
+            if room > 0.7 * row.height and _ink_goes_on(pixels, strip.flipped() if side else strip):
+                reach = min(room, 6 * row.height)
+                longer[strip] = longer.get(strip, strip).extended(
+                    *((0, reach) if side else (reach, 0))
+                )
+    return longer
+
+
+def _ink_goes_on(pixels: Pixels, strip: Strip) -> bool:
+    """Whether there is as much contrast just before a strip as there is inside it."""
+    band = strip.extended(0.6 * strip.height, 0).grey(pixels, 20)[6:14]
+    return bool(band[:, :12].std() > 0.6 * band[:, 20:80].std()) if band.shape[1] > 30 else False
 
 
 def has_gap(passage: Passage) -> bool:
@@ -82,6 +106,29 @@ def has_strays(passage: Passage, others: Collection[Row]) -> bool:
         ):
             return True
     return False
+
+
+def has_missed_line(pixels: Pixels, passage: Passage, rows: Collection[Row]) -> bool:
+    """Whether something with the texture of print lies right under it, where no row was found."""
+    last = passage.rows[-1]
+    left, right = min(r.left for r in passage.rows), max(r.right for r in passage.rows)
+    drop = passage.rows[-2].drop(last) if len(passage.rows) > 1 else 1.15 * last.height
+    if any(
+        row.forward == last.forward
+        and min(right, row.right) > max(left, row.left)
+        and 0.4 < last.drop(row) / drop < 1.75
+        for row in rows
+    ):
+        return False
+
+    def texture(drop: float, right: float) -> NDArray[np.float64]:
+        spine = np.array([last.on_photo(x, drop) for x in np.linspace(left, right, 12)])
+        band = Strip(spine, last.height).grey(pixels, 2 * GRAIN)[6:14].astype(float)
+        # Print has edges both ways, unlike a rule or a barcode.
+        across, down = (np.abs(np.diff(band, axis=axis)).mean(axis=0) for axis in (1, 0))
+        return np.convolve(np.minimum(across, 1.5 * down[1:]), np.ones(6 * GRAIN), "same")
+
+    return bool(texture(drop, right).max() > 0.65 * texture(0, last.right).max())
 
 
 def stops_mid_flow(passage: Passage) -> bool:

@@ -15,6 +15,13 @@ from app.labels.photo import Pixels, in_grey
 Points = NDArray[np.complex128]
 
 
+def sampled(pixels: Pixels, grid: NDArray[np.complexfloating], border: int) -> Pixels:
+    """An image of what the photo has at each point of a grid."""
+    xs, ys = grid.real.astype(np.float32), grid.imag.astype(np.float32)
+    how = cv2.INTER_CUBIC if grid.size < 200_000 else cv2.INTER_LINEAR
+    return np.asarray(cv2.remap(pixels, xs, ys, how, None, border), np.uint8)
+
+
 @dataclass(frozen=True, eq=False)
 class Strip:
     """One line of print: evenly spaced points along its middle, and its height."""
@@ -42,6 +49,17 @@ class Strip:
     def towards(self, direction: complex) -> "Strip":
         return self if (self.direction / direction).real >= 0 else self.flipped()
 
+    def extended(self, before: float, after: float) -> "Strip":
+        """Longer by so many pixels at each end, carrying on as it was heading."""
+        first, last = (
+            np.sign(self.spine[0] - self.spine[3]),
+            np.sign(self.spine[-1] - self.spine[-4]),
+        )
+        points = np.r_[self.spine[0] + first * before, self.spine, self.spine[-1] + last * after]
+        along = np.r_[0, np.abs(np.diff(points)).cumsum()]
+        evenly = np.linspace(0, along[-1], len(self.spine))
+        return replace(self, spine=np.asarray(np.interp(evenly, along, points), complex))
+
     def at(self, shares: NDArray[np.float64]) -> Points:
         """The points at these shares of the way along."""
         return np.interp(shares, np.linspace(0, 1, len(self.spine)), self.spine)
@@ -54,9 +72,7 @@ class Strip:
         finer = 2 if self.length > 1.5 * width else 1
         middle = self.at((np.arange(width * finer) + 0.5) / (width * finer))
         across = ((np.arange(height * finer) + 0.5) / (height * finer) - 0.5) * self.height
-        grid = (middle + across[:, None] * 1j * self.direction).astype(np.complex64)
-        where = grid.view(np.float32).reshape(*grid.shape, 2)
-        cut = cv2.remap(pixels, where, np.empty(0), cv2.INTER_CUBIC, None, border)
+        cut = sampled(pixels, middle + across[:, None] * 1j * self.direction, border)
         return np.asarray(cv2.resize(cut, (width, height), interpolation=cv2.INTER_AREA))
 
     def grey(self, pixels: Pixels, height: int, stretch: float = 1) -> Pixels:

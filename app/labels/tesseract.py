@@ -1,15 +1,18 @@
-"""Tesseract, given a sheet of straightened lines.
+"""Tesseract, given each straightened line as a page of its own.
 
 pytesseract's `image_to_*` functions would write the image to a temporary file, so the program is
 fed through pipes, and pytesseract does the rest.
 """
 
+import io
 import re
 import subprocess
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
+from PIL import Image
 from pytesseract import pytesseract
 
 from app.core.errors import Refusal
@@ -19,14 +22,13 @@ from app.labels.photo import Pixels
 from app.labels.strips import Strip
 
 LANGUAGES = {"en": "eng", "fr": "fra", "de": "deu", "es": "spa", "it": "ita", "nl": "nld"}
-LINE_HEIGHT, MARGIN = 48, 16
-PITCH = LINE_HEIGHT + 2 * MARGIN
+LINE_HEIGHT, MARGIN = 48, 10
+TALLER = 1.1
 SECONDS = 60
 MEANT = re.compile(r"[\w()]")
 NOISE = " |_~\\‘“=»«"
 """What specks and the rules of a table are read as."""
-SKIM_STRETCH, STUDY_STRETCH = 1.0, 1.35
-"""Packs use narrower type than Tesseract was trained on."""
+SKIM_PIXELS_PER_STROKE, STUDY_PIXELS_PER_STROKE = 12.5, 15.5
 
 
 class Tesseract:
@@ -45,7 +47,7 @@ class Tesseract:
         return find_lines(pixels)
 
     def skim(self, pixels: Pixels, strips: Sequence[Strip]) -> list[Line]:
-        images = [_black_on_white(strip, pixels, SKIM_STRETCH) for strip in strips]
+        images = [_black_on_white(strip, pixels, SKIM_PIXELS_PER_STROKE) for strip in strips]
         return _read(images, strips, self._first_language)
 
     def skims_well(self, language: str) -> bool:
@@ -55,12 +57,23 @@ class Tesseract:
         self, pixels: Pixels, strips: Sequence[Strip], languages: Sequence[str]
     ) -> list[Line]:
         names = [self._languages[code] for code in languages if code in self._languages]
-        images = [_black_on_white(strip, pixels, STUDY_STRETCH) for strip in strips]
+        images = [_black_on_white(strip, pixels, STUDY_PIXELS_PER_STROKE) for strip in strips]
         return _read(images, strips, "+".join(names) or self._first_language)
 
 
-def _black_on_white(strip: Strip, pixels: Pixels, stretch: float) -> Pixels:
-    grey = strip.grey(pixels, LINE_HEIGHT, stretch).astype(np.float32)
+def _black_on_white(strip: Strip, pixels: Pixels, pixels_per_stroke: float) -> Pixels:
+    stretch = float(
+        np.clip(
+            pixels_per_stroke * strip.strokes(pixels) / (strip.span * LINE_HEIGHT / TALLER),
+            0.7,
+            1.7,
+        )
+    )
+    grey = (
+        replace(strip, height=strip.height * TALLER)
+        .grey(pixels, LINE_HEIGHT, stretch)
+        .astype(np.float32)
+    )
     edge = LINE_HEIGHT // 8
     rim, middle = (
         np.r_[grey[edge // 2 : edge + 2], grey[-edge - 2 : -edge // 2]],
@@ -68,7 +81,7 @@ def _black_on_white(strip: Strip, pixels: Pixels, stretch: float) -> Pixels:
     )
     if np.median(rim) < middle.mean():
         grey = 255 - grey
-    grey += grey - cv2.GaussianBlur(grey, (0, 0), 3)
+    grey += 0.4 * (grey - cv2.GaussianBlur(grey, (0, 0), 3))
     window = np.ones((1, 2 * LINE_HEIGHT), np.uint8)
     paper = cv2.blur(
         cv2.dilate(np.percentile(grey, 80, axis=0)[None], window[:, : LINE_HEIGHT // 2]),
@@ -88,20 +101,15 @@ def _black_on_white(strip: Strip, pixels: Pixels, stretch: float) -> Pixels:
 def _read(images: Sequence[Pixels], strips: Sequence[Strip], language: str) -> list[Line]:
     if not images:
         return []
-    widths = [image.shape[1] for image in images]
-    sheet = np.full((PITCH * len(images), max(widths) + 2 * MARGIN), 255, np.uint8)
-    for number, image in enumerate(images):
-        sheet[number * PITCH + MARGIN :][:LINE_HEIGHT, MARGIN : MARGIN + widths[number]] = image
-
-    table = pytesseract.file_to_dict(_run(sheet, language), "\t", -1)
-    columns = (table.get(name, []) for name in ("text", "conf", "left", "top", "width", "height"))
+    pages = [np.pad(image, MARGIN, constant_values=255) for image in images]
+    table = pytesseract.file_to_dict(_run(pages, language), "\t", -1)
+    columns = (table.get(name, []) for name in ("text", "conf", "left", "width", "page_num"))
     lines: list[list[Word]] = [[] for _ in strips]
-    for text, score, left, top, width, height in zip(*columns, strict=False):
+    for text, score, left, width, page in zip(*columns, strict=False):
         if (text := text.strip(NOISE)) and (score > 80 or MEANT.search(text)):
-            number = min((top + height // 2) // PITCH, len(strips) - 1)
-            strip = strips[number]
-            start, end = strip.at((np.array([left, left + width]) - MARGIN) / widths[number])
-            lines[number].append(Word(text, min(1, score / 95), start, end, strip))
+            strip, length = strips[page - 1], images[page - 1].shape[1]
+            start, end = strip.at((np.array([left, left + width]) - MARGIN) / length)
+            lines[page - 1].append(Word(text, min(1, score / 95), start, end, strip))
     return list(map(_with_skipped_ink, lines, images, strips))
 
 
@@ -122,15 +130,17 @@ def _with_skipped_ink(words: list[Word], image: Pixels, strip: Strip) -> Line:
     return tuple(sorted(words + skipped, key=lambda word: (word.start / strip.direction).real))
 
 
-def _run(sheet: Pixels, language: str) -> str:
-    options = f"-l {language} --psm 6 --dpi 300 -c tessedit_create_tsv=1 -c tessedit_do_invert=0"
+def _run(pages: Sequence[Pixels], language: str) -> str:
+    options = f"-l {language} --psm 7 --dpi 300 -c tessedit_create_tsv=1 -c tessedit_do_invert=0"
     command = [pytesseract.tesseract_cmd, "stdin", "stdout", *options.split()]
     pipes = pytesseract.subprocess_args()
     del pipes["stdin"]
     pipes["env"] = {**pipes["env"], "OMP_THREAD_LIMIT": "1"}
-    image = cv2.imencode(".pgm", sheet)[1].tobytes()
+    first, *rest = map(Image.fromarray, pages)
+    tiff = io.BytesIO()
+    first.save(tiff, "TIFF", save_all=True, append_images=rest)
     try:
-        done = subprocess.run(command, input=image, timeout=SECONDS, **pipes)
+        done = subprocess.run(command, input=tiff.getvalue(), timeout=SECONDS, **pipes)
     except subprocess.TimeoutExpired:
         raise Refusal("busy", "That photo took too long to read. Try again.", 503) from None
     if done.returncode:

@@ -1,0 +1,60 @@
+"""When a read is not confident, and what the user is told."""
+
+import pytest
+
+from app.labels.doubts import GLARE, MOVE_CLOSER, NOT_FOOD, WHOLE_LIST
+from tests.labels.typeset import read_text
+
+FIRST = "Ingredients: Rice flour, sugar, palm oil,\n"
+SECOND = "glucose syrup, cocoa powder, maize starch,\n"
+THIRD = "dried whole milk, sunflower lecithin, salt,\n"
+LAST = "natural flavouring."
+
+
+def test_a_whole_list_is_confident_and_needs_no_advice():
+    read = read_text(FIRST + SECOND + THIRD + LAST)
+    assert (read.confident, read.advice) == (True, ())
+
+
+def test_a_short_list_needs_no_full_stop_if_there_is_room_under_it():
+    assert read_text("Ingredients: Black tea").confident
+    assert read_text("Ingredients: Black tea", rows_below=0).advice == (WHOLE_LIST,)
+
+
+@pytest.mark.parametrize(
+    ("page", "advice"),
+    [
+        pytest.param(SECOND + THIRD + LAST, WHOLE_LIST, id="no heading"),
+        pytest.param(FIRST + SECOND, WHOLE_LIST, id="ends in a comma"),
+        pytest.param(FIRST + SECOND[:-2], WHOLE_LIST, id="ends in a full row"),
+        pytest.param(FIRST + "chocolate (sugar", WHOLE_LIST, id="open bracket"),
+        pytest.param(FIRST + LAST + "\nMay contain nuts and", WHOLE_LIST, id="open warning"),
+        pytest.param(FIRST + SECOND + "\n" + LAST, GLARE, id="missing line"),
+        pytest.param(FIRST + "glucose syrup,\n" + THIRD + LAST, GLARE, id="short row"),
+        pytest.param(
+            FIRST + SECOND.replace("cocoa powder,", " " * 13) + THIRD + LAST, GLARE, id="hole"
+        ),
+        pytest.param(FIRST + "glvcse~ svrnp~ cccoa~ pwdr~.", MOVE_CLOSER, id="blurred"),
+        pytest.param(FIRST + SECOND + "salt~, yeast.", MOVE_CLOSER, id="salt or malt"),
+        pytest.param(FIRST + LAST + "\nMay contain nuts, sxzqme~.", MOVE_CLOSER, id="lost word"),
+        pytest.param(FIRST + LAST + "\nMay contain nuts, sola.", MOVE_CLOSER, id="sola or soia"),
+        pytest.param(FIRST + LAST + "\nrnxv~ cqxtxln~ zzgq~", MOVE_CLOSER, id="unread line"),
+    ],
+)
+def test_a_label_that_may_not_be_whole_is_not_confident(page, advice):
+    read = read_text(page)
+    assert not read.confident
+    assert advice in read.advice
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "Ingredients: Aqua, sodium laureth sulfate,\nglycerin, citric acid, parfum.",
+        "Ingredients: Coconut oil, beeswax, honey.\nFor external use only.",
+        "Ingredients: Chicken, rice, peas.\nComplete food for adult dogs.",
+    ],
+)
+def test_what_is_not_food_for_people_is_not_confident(page):
+    read = read_text(page)
+    assert (read.confident, read.advice) == (False, (NOT_FOOD,))

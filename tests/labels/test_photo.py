@@ -1,0 +1,134 @@
+"""From bytes to pixels, and barcodes."""
+
+import base64
+import io
+import json
+import struct
+import zlib
+
+import numpy as np
+import pytest
+import zxingcpp
+from PIL import Image
+
+from app.contributions.reader import read_barcode
+from app.core.errors import Refusal
+from app.labels.photo import decode
+from app.labels.read import MAX_BYTES
+from bench.packs import encode, photograph
+from tests.support import real_data
+
+UPRIGHT = np.full((64, 96, 3), 255, np.uint8)
+UPRIGHT[:32, :32] = 0
+HEIC = base64.b64decode(
+    "AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAaFtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAA"
+    "AAAAAAAAADRpbG9jAAAAAERAAAIAAQAAAAABxQABAAAAAAAAAB0AAgAAAAAB4gABAAAAAAAAACQAAAA4aWluZgAAAAAA"
+    "AgAAABVpbmZlAgAAAAABAABodmMxAAAAABVpbmZlAgAAAQACAABFeGlmAAAAAA5waXRtAAAAAAABAAAA4GlwcnAAAADA"
+    "aXBjbwAAAHhodmNDAQNwAAAAkAAAAAAAHvAA/P34+AAADwNgAAEAGEABDAH//wNwAAADAJAAAAMAAAMAHroCQGEAAQAr"
+    "QgEBA3AAAAMAkAAAAwAAAwAeoCCBhZbqSSmubgIaDAgAAAMAyAAAAwAIQGIAAQAHRAHBcrAiQAAAABNjb2xybmNseAAB"
+    "AA0ABoAAAAAUaXNwZQAAAAAAAABAAAAAYAAAABBwaXhpAAAAAAMICAgAAAAJaXJvdAMAAAAYaXBtYQAAAAAAAAABAAEF"
+    "gQIDBIUAAAAaaXJlZgAAAAAAAAAOY2RzYwACAAEAAQAAAEltZGF0AAAAGSgBr1j4gZJfF/rdC4D4tE//7YQeCTvjVYAA"
+    "AAAGRXhpZgAATU0AKgAAAAgAAQESAAMAAAABAAYAAAAAAAA="
+)
+"""`UPRIGHT`, stored sideways. Our HEIC library only decodes."""
+
+
+def is_upright(pixels):
+    return pixels.shape == UPRIGHT.shape and np.abs(pixels - UPRIGHT.astype(int)).mean() < 4
+
+
+def saved(image, image_format, **options):
+    file = io.BytesIO()
+    image.save(file, image_format, **options)
+    return file.getvalue()
+
+
+def refusal_of(photo):
+    with pytest.raises(Refusal) as caught:
+        decode(photo)
+    return caught.value.error, caught.value.status
+
+
+@pytest.mark.parametrize("image_format", ["JPEG", "PNG", "WEBP", "MPO"])
+def test_a_photo_stored_sideways_is_turned_upright(image_format):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    sideways = Image.fromarray(np.rot90(UPRIGHT))
+    more = {"save_all": True, "append_images": [sideways]} if image_format == "MPO" else {}
+    assert is_upright(decode(saved(sideways, image_format, exif=exif, **more)))
+
+
+def test_a_heic_photo_is_decoded_upright():
+    assert is_upright(decode(HEIC))
+
+
+@pytest.mark.parametrize(
+    ("mode", "image_format"), [("CMYK", "JPEG"), ("L", "JPEG"), ("P", "PNG"), ("1", "PNG")]
+)
+def test_any_kind_of_colour_gives_the_same_picture(mode, image_format):
+    assert is_upright(decode(saved(Image.fromarray(UPRIGHT).convert(mode), image_format)))
+
+
+def test_sixteen_bit_grey_keeps_its_shades():
+    grey = Image.fromarray(np.full((8, 8), 128 * 256, np.uint16))
+    assert decode(saved(grey, "PNG")).mean() == 128
+
+
+def test_transparency_is_laid_on_white():
+    black_ink = np.dstack([np.zeros_like(UPRIGHT), 255 - UPRIGHT[..., 0]])
+    assert is_upright(decode(saved(Image.fromarray(black_ink), "PNG")))
+
+
+@pytest.mark.parametrize("image_format", ["JPEG", "PNG"])
+def test_a_twelve_megapixel_photo_is_halved(image_format):
+    assert decode(saved(Image.new("L", (4032, 3024)), image_format)).shape == (1512, 2016, 3)
+
+
+@pytest.mark.parametrize(
+    "photo",
+    [
+        b"",
+        b"Ingredients: rice",
+        saved(Image.new("L", (9, 9)), "GIF"),
+        encode(UPRIGHT)[:-90],
+        HEIC[:-30],
+    ],
+    ids=["empty", "text", "gif", "half a jpeg", "half a heic"],
+)
+def test_what_is_not_a_whole_photo_is_refused(photo):
+    assert refusal_of(photo) == ("not_an_image", 422)
+
+
+def test_too_many_bytes_are_refused():
+    assert refusal_of(encode(UPRIGHT).ljust(MAX_BYTES + 1)) == ("too_large", 413)
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("side", [7800, 11_000, 60_000])
+def test_too_many_pixels_are_refused_from_the_header_alone(side):
+    png = encode(UPRIGHT, "PNG")
+    header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
+    claimed = png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+    assert refusal_of(claimed) == ("too_large", 413)
+
+
+@pytest.mark.parametrize(
+    ("digits", "kind", "symbology", "degrees"),
+    [("9521234567899", "EAN13", "ean_13", 40), ("95200002", "EAN8", "ean_8", 180)],
+)
+def test_a_barcode_is_read_at_any_angle(digits, kind, symbology, degrees):
+    barcode = zxingcpp.create_barcode(digits, getattr(zxingcpp.BarcodeFormat, kind))
+    pixels = np.dstack([np.pad(barcode.to_image(scale=4), 30, constant_values=255)] * 3)
+    assert read_barcode(photograph(pixels, long_side=900, degrees=degrees)) == (digits, symbology)
+
+
+def test_a_photo_with_no_barcode_is_refused():
+    with pytest.raises(Refusal, match="type the digits"):
+        read_barcode(encode(UPRIGHT))
+
+
+def test_real_barcodes_are_read_right():
+    folder = real_data("labels")
+    for row in map(json.loads, (folder / "labels.jsonl").read_text("utf-8").splitlines()):
+        if row["barcode"]:
+            assert read_barcode((folder / row["file"]).read_bytes())[0] == row["barcode"].zfill(13)
