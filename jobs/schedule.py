@@ -35,7 +35,7 @@ def all_jobs() -> list[Job]:
         Job(
             apply.JOB,
             "Take rewards to Stripe, and bring our copy of Stripe up to date.",
-            timed=Timed("0 * * * *", apply.mark_unfinished),
+            timed=Timed("0 3 * * *", apply.mark_unfinished),
             backlog=Backlog(claims.next_due, apply.apply_due),
         ),
         Job(

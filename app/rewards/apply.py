@@ -40,7 +40,10 @@ def apply_due() -> Counter[str]:
 
 
 def mark_unfinished() -> Counter[str]:
-    """Hourly: make due everyone whose rewards wait on news that may never be sent to us."""
+    """Make due everyone whose rewards wait on news from Stripe.
+
+    Each visit books its own next one, so this is a daily safety net, and what a run by hand does.
+    """
     live = select(Redemption.user_id).where(Redemption.state.in_(LIVE))
     unsure = live.outerjoin(Subscription, Subscription.id == Redemption.subscription_id).where(
         (Redemption.state == State.SENDING)
@@ -55,24 +58,24 @@ def mark_unfinished() -> Counter[str]:
     waiting = select(Subscription.user_id).where(
         Subscription.renews, Subscription.user_id.not_in(live), banked.exists()
     )
-    # Someone who is due later is backing off from a failure.
-    claims.mark_due(Customer.due_at.is_(None) & Customer.user_id.in_(unsure.union(waiting)))
+    claims.mark_due(Customer.user_id.in_(unsure.union(waiting)))
     db.session.commit()
     return Counter()
 
 
 def _visit(claim: Claim, ensure_coupon: Callable[[int], None]) -> Counter[str]:
+    visit = Reconciliation(claim, ensure_coupon)
     try:
-        known_to_stripe = claim.customer.stripe_id is not None
-        outcomes = Reconciliation(claim, ensure_coupon).run() if known_to_stripe else Counter()
+        if claim.customer.stripe_id:
+            visit.run()
     except LeaseLost:
         return Counter(overtaken=1)
     except Exception as error:
         # One customer's trouble never holds up the rest.
         _postpone(claim, error)
         return Counter(failed=1)
-    claim.release()
-    return outcomes
+    claim.release(again_at=visit.next_look)
+    return visit.outcomes
 
 
 def _postpone(claim: Claim, error: Exception) -> None:

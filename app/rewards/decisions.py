@@ -5,6 +5,7 @@ crash and an edit in the dashboard all come out the same way.
 """
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from app.billing.models import RUNNING, Invoice, Subscription
 from app.billing.prices import is_too_small_to_charge, percent_of
@@ -12,6 +13,7 @@ from app.rewards.models import LIVE, Redemption, State
 from app.rewards.position import Position
 
 FINALISED = ("open", "paid", "uncollectible")
+HOUR = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,15 @@ def next_step(position: Position) -> Step | None:
     if live:
         return _follow(position, live)
     return _account_for_strays(position) or _attach(position)
+
+
+def next_look(position: Position, now: datetime) -> datetime | None:
+    """With no step left: when to read Stripe again, in case no webhook prompts us."""
+    live, subscription = position.live, position.subscription
+    if live and subscription and not (live.awaits_checkout or position.drafts(subscription)):
+        return max(now, subscription.period_end) + HOUR
+    held_up = position.free and subscription and subscription.renews
+    return now + HOUR if live or held_up else None
 
 
 def _return_voided(position: Position) -> Close | None:

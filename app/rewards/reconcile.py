@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable
+from datetime import datetime
 
 from app.billing import checkouts, coupons, discounts, mirror, upkeep
 from app.billing.claims import Claim
 from app.billing.client import id_of
 from app.billing.models import Subscription
+from app.core import clock
 from app.rewards import decisions
 from app.rewards.decisions import Adopt, Attach, Close, Confirm, Detach, Expire, Spend, Step, Terms
 from app.rewards.models import State
@@ -23,6 +25,7 @@ class Reconciliation:
         self.ensure_coupon = ensure_coupon
         self.outcomes: Counter[str] = Counter()
         self.invoices_are_fresh = False
+        self.next_look: datetime | None = None
 
     def run(self) -> Counter[str]:
         self._read_stripe()
@@ -30,6 +33,7 @@ class Reconciliation:
             position = position_of(self.claim.user_id)
             step = decisions.next_step(position)
             if step is None:
+                self.next_look = decisions.next_look(position, clock.now())
                 return self.outcomes
             # Giving rewards back on an old list of invoices is how one would be spent twice.
             if not self.invoices_are_fresh and not isinstance(step, Attach | Confirm):
