@@ -126,11 +126,11 @@ def race(contenders: list[Contender], rounds: int) -> None:
     click.echo(f"{'':<24}{'requests/s':>18}{'per CPU second':>19}")
     for each in contenders:
         wall, cpu = each.served / peer.served, each.served / each.cpu / (peer.served / peer.cpu)
-        figures = (
-            f"{each.served / rounds:10.0f} {wall:6.2f}x{each.served / each.cpu:11.0f} {cpu:6.2f}x"
-        )
-        target = f"   target {each.target}x: {met(min(wall, cpu) >= each.target)}" if each.target else ""
-        click.echo(f"{each.name:<24}{figures}{target}")
+        line = f"{each.name:<24}{each.served / rounds:10.0f} {wall:6.2f}x"
+        line += f"{each.served / each.cpu:11.0f} {cpu:6.2f}x"
+        if each.target:
+            line += f"   target {each.target}x: {met(min(wall, cpu) >= each.target)}"
+        click.echo(line)
 
 
 @contextmanager

@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from flask import g, render_template
 
 from app.catalog import reports
 from app.core.database import db
@@ -143,7 +144,16 @@ def test_the_page_leads_with_the_answer_and_marks_what_is_at_fault(shopper, stoc
     assert [shopper.client.get(link).status_code for link in links] == [200] * 4
 
 
-def test_a_label_and_a_name_stay_text_on_the_page(shopper, photograph):
+def test_the_answer_is_a_fragment_that_needs_only_a_barcode(app, shopper, stock):
+    barcode = stock("Rice, butter.")
+    with app.test_request_context():
+        g.caller = shopper.has("milk").caller
+        fragment = render_template("scans/_answer.html", barcode=barcode)
+    assert 'class="verdict avoid"' in fragment
+    assert '<mark class="avoid">butter' in fragment
+
+
+def test_a_label_stays_text_on_the_page(shopper, photograph):
     photograph(NEW, "Rice, <script>milk</script>, <img src=x>.")
     page = shopper.has("milk").page(f"/products/{NEW}")
     assert "<script>" not in page
