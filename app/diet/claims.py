@@ -9,7 +9,7 @@ _ENDS = (".", ")", "")
 
 
 def apply_claims(sentence: list[Node]) -> frozenset[str]:
-    """Mark what the sentence denies, and return the claims that it makes for the whole product."""
+    """Mark what the sentence denies, and return the claims that it makes on its own."""
     if any(map(_disclaims, sentence)):
         for node in sentence:
             node.disclaimed = True
@@ -22,7 +22,7 @@ def apply_claims(sentence: list[Node]) -> frozenset[str]:
             _deny(_named_after(sentence, at))
         elif node.item.denials.runs_back and node.after in _ENDS:
             _deny(_named_before(sentence, at))
-    return _product_claims(sentence)
+    return _standalone_claims(sentence)
 
 
 def _disclaims(node: Node) -> bool:
@@ -65,8 +65,8 @@ def _named_before(sentence: list[Node], last: int) -> list[Node]:
     return []
 
 
-def _product_claims(sentence: list[Node]) -> frozenset[str]:
-    """A claim speaks for the product only in a sentence that holds no ingredient or factory."""
+def _standalone_claims(sentence: list[Node]) -> frozenset[str]:
+    """A claim speaks for other sentences only if its own has no ingredient or factory."""
     claims: set[str] = set()
     for node in sentence:
         item = node.item
@@ -76,12 +76,7 @@ def _product_claims(sentence: list[Node]) -> frozenset[str]:
         )
         # Other words may change its sense: "also available gluten free".
         wordy = item.unknown or item.kinds & {Kind.PROSE, Kind.ADDED}
-        if (
-            item.opens
-            or node.is_footnote
-            or (item.is_food and not denied)
-            or (wordy and item.claims)
-        ):
+        if item.opens or (item.is_food and not denied) or (wordy and item.claims):
             return frozenset()
         claims |= item.claims
         if denied and not wordy:

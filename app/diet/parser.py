@@ -43,7 +43,8 @@ class Node:
     parent: "Node | None" = None  # the item whose brackets hold this one
     top: "Node | None" = None  # the outermost of those
     parts: "list[Node] | None" = None
-    is_footnote: bool = False
+    is_footnote: bool = False  # "*gluten free"
+    has_star: bool = False  # one that is not emphasis
 
     stance: Stance = Stance.LISTED
     place: int = 0
@@ -154,8 +155,9 @@ def _node(printed: str, offset: int, before: str, after: str, languages: int) ->
     if item.ambiguous and languages:
         item = read_item(name, languages) or item
     node = Node(item, offset, percent, before, after)
-    if before == ".":
-        node.is_footnote = name[0] in "*†" and not name.endswith("*")
+    if "*" in name or "†" in name:
+        node.has_star = name.count("*") == 1
+        node.is_footnote = before == "." and name[0] in "*†" and not name.endswith("*")
     return node
 
 

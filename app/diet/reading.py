@@ -23,6 +23,7 @@ class Reading:
     flaws: list[tuple[Flaw, Span | None]]
     traits: set[str] = field(default_factory=set)  # of everything that it lists
     claims: frozenset[str] = NOTHING  # made for the whole product
+    footnotes: frozenset[str] = NOTHING  # made for the ingredients that have a star
     sweet_from: int = MAX_CHARACTERS  # the offset from which it is known to be a sweet food
     has_list: bool = False
     places: int = 0  # how many the current list has filled
@@ -65,7 +66,7 @@ def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
         if any(item.opens for item in unusual):
             set_stances(sentence)
         if any(item.denials.is_claim for item in unusual):
-            reading.claims |= apply_claims(sentence)
+            _take_claims(reading, sentence, apply_claims(sentence))
         reading.flaws += flaws_in_sentence(sentence)
         is_list = not any("nutrition" in node.item.traits for node in sentence[:2])
 
@@ -87,6 +88,18 @@ def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
                 reading.places += 1
             elif Kind.DISH in item.kinds:
                 reading.places = 0
+
+
+def _take_claims(reading: Reading, sentence: list[Node], claims: frozenset[str]) -> None:
+    """They are for the whole product, unless they are a footnote to some of its ingredients."""
+    if not sentence[0].is_footnote:
+        reading.claims |= claims
+    elif sentence[0].has_star and not claims <= reading.footnotes:
+        reading.footnotes |= claims
+        reading.traits |= claims
+        for node in reading.nodes:
+            if node.has_star:
+                node.softeners |= claims
 
 
 def _read_statement(reading: Reading, node: Node) -> bool:
