@@ -79,10 +79,16 @@ def init_security(app: Flask) -> None:
     security.login_manager.request_loader(lambda _request: None)
     # We have no roles, and working out a visitor's would load their row on every request.
     security.principal.identity_loaders.clear()
-    app.before_request_funcs.setdefault("security", []).append(_throttle_forms)
+    app.before_request_funcs.setdefault("security", []).extend([_refuse_json, _throttle_forms])
     flask_security.user_registered.connect(_registered, app)
     flask_security.user_authenticated.connect(_signed_in, app)
     flask_security.password_reset.connect(_password_reset, app)
+
+
+def _refuse_json() -> None:
+    """Flask-Security would take JSON of any shape, and the limit for each address reads a form."""
+    if request.is_json:
+        raise Refusal("unsupported_media_type", "This page takes a form, and not JSON.", 415)
 
 
 def _throttle_forms() -> None:
