@@ -112,14 +112,13 @@ def has_missed_line(pixels: Pixels, passage: Passage, rows: Collection[Row]) -> 
     """Whether something with the texture of print lies right under it, where no row was found."""
     last = passage.rows[-1]
     left, right = min(r.left for r in passage.rows), max(r.right for r in passage.rows)
-    drop = passage.rows[-2].drop(last) if len(passage.rows) > 1 else 1.15 * last.height
-    if any(
-        row.forward == last.forward
-        and min(right, row.right) > max(left, row.left)
-        and 0.4 < last.drop(row) / drop < 1.75
+    found = [
+        last.drop(row)
         for row in rows
-    ):
-        return False
+        if row.forward == last.forward and min(right, row.right) > max(left, row.left)
+    ]
+    places = np.arange(0.9, 1.7, 0.2) * last.height
+    empty = [place for place in places if all(abs(place - y) > 0.8 * last.height for y in found)]
 
     def texture(drop: float, right: float) -> NDArray[np.float64]:
         spine = np.array([last.on_photo(x, drop) for x in np.linspace(left, right, 12)])
@@ -128,7 +127,7 @@ def has_missed_line(pixels: Pixels, passage: Passage, rows: Collection[Row]) -> 
         across, down = (np.abs(np.diff(band, axis=axis)).mean(axis=0) for axis in (1, 0))
         return np.convolve(np.minimum(across, 1.5 * down[1:]), np.ones(6 * GRAIN), "same")
 
-    return bool(texture(drop, right).max() > 0.65 * texture(0, last.right).max())
+    return any(texture(y, right).max() > 0.65 * texture(0, last.right).max() for y in empty)
 
 
 def stops_mid_flow(passage: Passage) -> bool:
