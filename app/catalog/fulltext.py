@@ -51,7 +51,10 @@ _POSTGRES_MATCHES = text(
     f" WHERE {_VECTOR} @@ CAST(:query AS tsquery) AND {_SERVABLE} LIMIT :limit"
 )
 # Given a LIMIT, the planner bets on meeting matches early in the table, and may read all of it.
-_USE_THE_INDEX = text("SELECT set_config('enable_seqscan', :on, true)")
+# Its estimate for a short prefix can also set off a JIT compilation slower than the query.
+_USE_THE_INDEX = text(
+    "SELECT set_config('enable_seqscan', :on, true), set_config('jit', :on, true)"
+)
 
 
 class Match(NamedTuple):
