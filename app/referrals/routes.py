@@ -43,7 +43,7 @@ def follow_link(code: str) -> ResponseReturnValue:
     flash(
         "A friend has invited you to Munchable: scan a barcode and learn whether you can eat it. "
         f"If you go on to Premium, you get {settings().referee_percent}% off a later month.",
-        "success",
+        "info",
     )
     return go_to("/register")
 

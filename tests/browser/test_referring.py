@@ -12,7 +12,7 @@ def test_a_friend_scans_the_qr_code_subscribes_and_both_see_the_date(new_page, s
     sign_up(sponsor)
     sponsor.goto("/referrals")
     link = sponsor.input_value("#referral-link")
-    expect(sponsor.get_by_role("link", name="Share by e-mail")).to_be_visible()
+    expect(sponsor.get_by_role("link", name="E-mail", exact=True)).to_be_visible()
 
     sponsor.get_by_role("button", name="Copy link").click()
     expect(sponsor.get_by_role("button", name="Copied")).to_be_visible()

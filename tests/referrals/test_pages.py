@@ -31,7 +31,7 @@ def test_both_sides_follow_a_referral_from_payment_to_reward(configure, app, spo
     assert "50% is expected on 26 March 2027" in section(app, sponsor.user, "friends")
     for path in ("/referrals", "/rewards"):
         coming = section(app, friend.user, "referral-coming", path)
-        assert "worth £2.50. Expect it in your bank on 26 March 2027" in coming
+        assert "worth £2.50. Expect it on 26 March 2027" in coming
 
     friend.cancel()
     friend.reach_day(16)
