@@ -4,6 +4,7 @@ Each reader has a process of its own on one and the same core, and they take tur
 CPU time includes decoding and child processes, and leaves out loading the models.
 """
 
+import argparse
 import io
 import json
 import os
@@ -47,6 +48,9 @@ class Result:
 
 
 def main():
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth photo")
+    step = options.parse_args().every
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with TemporaryDirectory() as folder:
@@ -63,7 +67,7 @@ def main():
 
         def measure(title, cases):
             results = {name: [] for name in readers}
-            for case in cases:
+            for case in list(cases)[::step]:
                 for name, reader in readers.items():
                     found = reader.submit(_read, name, case.photo).result()
                     results[name].append(Result(case, *found))

@@ -66,7 +66,7 @@ CONTAINS = _phrases(
 ALLERGY_ADVICE = _phrases(r"(for )?allerg|alerg")
 FREE_FROM = _phrases(
     r"free (from|of)\b",
-    r"(gluten|wheat|dairy|milk|lactose|nut|peanut|egg|soya?|sesame)-? free(?! from)",
+    r"(gluten|wheat|dairy|milk|lactose|nut|peanut|egg|soya?|sesame)-? free\b(?! from)",
     r"(gluten|la[ck]tose|milch|melk|weizen|tarwe|ei|soja|nuss|noten)-?(frei|vrij)",
     r"frei von|vrij van",
     r"(no|without|sans|ohne|sin|senza|zonder) (gluten|glutine|la[ckt]tos|dairy|nuts|lait|leche)",

@@ -78,8 +78,8 @@ def test_statements_with_no_full_stops_are_kept_apart():
         "DISTRIBUTED BY EXAMPLE FOODS"
     )
     assert read.text == (
-        "RICE FLOUR, SUGAR, WHOLE MILK. MADE IN A FACILITY THAT ALSO HANDLES EGG INGREDIENTS. "
-        "FREE FROM GLUTEN"
+        "RICE FLOUR, SUGAR, WHOLE MILK. FREE FROM GLUTEN. "
+        "MADE IN A FACILITY THAT ALSO HANDLES EGG INGREDIENTS"
     )
 
 
