@@ -36,7 +36,8 @@ def recover() -> Counter[str]:
     claims.mark_due(Customer.lease_until.is_not(None))
     db.session.execute(update(Customer).values(lease_until=None, lease_token=None))
     inbox.sweep()
-    changed = db.session.scalars(select(Customer.user_id).where(Customer.due_at.is_not(None))).all()
+    due = select(Customer.user_id).where(Customer.due_at <= clock.now())
+    changed = db.session.scalars(due).all()
     for user_id in changed:
         with claims.holding(user_id) as claim:
             if claim.customer.stripe_id:

@@ -46,7 +46,9 @@ def test_one_page_follows_a_reward_from_its_products_to_its_invoice(console, buy
     assert figures.reward_percents() == {"banked": 0, "on_the_way": 6, "spent": 0, "withdrawn": 0}
 
     buyer.renew()
-    assert "6% came off the invoice of 10 April 2027, which was for £9.40" in page_of(console, buyer)
+    assert "6% came off the invoice of 10 April 2027, which was for £9.40" in page_of(
+        console, buyer
+    )
     assert buyer.invoices[-1]["id"] in page_of(console, buyer)
     buyer.grant(50)
     overview = words(console.get("/admin"))

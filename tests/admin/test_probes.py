@@ -18,7 +18,7 @@ def scraped(text):
 
 def test_health_says_when_jobs_are_overdue_and_stays_in_service(client, clock):
     assert client.get("/healthz").json["status"] == "ok"
-    clock.advance(hours=2)
+    clock.advance(days=1)
     answer = client.get("/healthz")
     assert (answer.status_code, answer.json["status"], answer.json["jobs"]) == (
         200,

@@ -105,5 +105,7 @@ def test_an_operator_who_is_demoted_is_out_at_once(console, operator):
     [("/admin/log", "/admin/log"), ("//example.com", "/admin"), ("/admin/%0d%0a", "/admin")],
 )
 def test_the_door_leads_only_into_the_console(client, operator, key, asked, led_to):
-    answer = client.sign_in(operator).submit(f"/admin/code?next={asked}", {"code": code_for(key, 1)})
+    answer = client.sign_in(operator).submit(
+        f"/admin/code?next={asked}", {"code": code_for(key, 1)}
+    )
     assert answer.location == led_to
