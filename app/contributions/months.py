@@ -57,8 +57,10 @@ class Months:
 def months(user_id: int) -> Months:
     """This month, and each earlier one in which something counted, newest first."""
     current = current_month(user_id)
-    earlier = [*_settled(user_id), *_awaiting_settlement(user_id, current.period)]
-    return Months(current, sorted(earlier, key=lambda month: month.period, reverse=True))
+    # In this order, a month that settles between the two reads is seen twice and never missed.
+    found = [*_awaiting_settlement(user_id, current.period), *_settled(user_id)]
+    earlier = {month.period: month for month in found}
+    return Months(current, [earlier[period] for period in sorted(earlier, reverse=True)])
 
 
 def current_month(user_id: int) -> Month:

@@ -57,7 +57,8 @@ def test_three_taps_take_an_unknown_barcode_to_plus_one(page, sign_up):
     expect(page.get_by_role("link", name="Report a problem")).to_be_visible()
 
 
-def test_a_failed_upload_is_sent_again_without_retaking(page):
+def test_a_failed_upload_is_sent_again_without_retaking(new_page):
+    page = new_page(service_workers="block")
     page.goto(f"/products/{barcode_number(720_002)}")
     send_again = page.get_by_role("button", name="Send again")
     page.evaluate(EXPECT_A_FAILED_FETCH)
@@ -65,6 +66,10 @@ def test_a_failed_upload_is_sent_again_without_retaking(page):
     photograph(page, LABEL)
     expect(page.get_by_text("did not get through")).to_be_visible()
     page.context.set_offline(False)
+    busy = '<div data-refusal="busy">We are reading other photos.</div>'
+    page.route("**/capture/*", lambda route: route.fulfill(status=503, body=busy), times=1)
+    send_again.tap()
+    expect(page.get_by_text("reading other photos")).to_be_visible()
 
     send_again.tap()
 
