@@ -31,6 +31,7 @@ ROUTES = [
     "app.site.routes",
     "app.site.onboarding",
     "app.site.account",
+    "app.site.unlisted",
     "app.site.openapi",
     "app.scans.routes",
     "app.contributions.routes",

@@ -33,9 +33,13 @@ class Draft:
 
 
 def read_label(caller: Caller, barcode: str) -> Draft:
-    read = reader.read_photo(_uploaded_photo())
+    read = read_uploaded_label()
     notice = None if caller.user_id else WILL_NOT_EARN
     return Draft(barcode, read, receipts.issue(caller, barcode, read), notice)
+
+
+def read_uploaded_label() -> Read:
+    return reader.read_photo(_uploaded_photo())
 
 
 def read_barcode() -> str:

@@ -57,8 +57,19 @@ def answers_for(barcodes: Iterable[str], caller: Caller) -> list[Answer]:
     return [decide(barcode, products.get(barcode), household) for barcode in wanted]
 
 
+def answer_for_read(text: str, confident: bool, caller: Caller) -> Answer:
+    """For a label that the caller has just photographed, and that has no barcode."""
+    evidence = Evidence(text, doubts=frozenset(() if confident else [Doubt.LOW_CONFIDENCE]))
+    return _answer("", None, evidence, household_of(caller))
+
+
 def decide(barcode: str, product: Listing | None, household: Household) -> Answer:
-    evidence = _evidence(product) if product else NO_EVIDENCE
+    return _answer(barcode, product, _evidence(product) if product else NO_EVIDENCE, household)
+
+
+def _answer(
+    barcode: str, product: Listing | None, evidence: Evidence, household: Household
+) -> Answer:
     checks = tuple(Check(person, assess(evidence, person.needs)) for person in household.people)
     return Answer(barcode, product, evidence.doubts, household, checks)
 

@@ -19,6 +19,7 @@ OPEN_TO_ANYONE = {
     # Stripe's signature is its credential.
     "POST /webhooks/stripe",
     # Anyone can scan, search, capture and report.
+    *("GET /label", "POST /label"),
     *("GET /scan", "POST /scan", "GET /search", "GET /products/<path:barcode>"),
     *("GET /products/<barcode>/history", "GET /products/<barcode>/report"),
     *("POST /products/<barcode>/report", "GET /capture/<barcode>", "POST /capture/<barcode>"),
