@@ -1,8 +1,9 @@
 """What every template can use: the `ui` macros, `static_url`, and the frame round a page."""
 
 from functools import cache
+from typing import cast
 
-from flask import Blueprint
+from flask import Blueprint, Flask
 from flask.blueprints import BlueprintSetupState
 from werkzeug.local import LocalProxy
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
@@ -35,7 +36,8 @@ def section_of(path: str) -> str | None:
 
 @blueprint.record_once
 def _install(state: BlueprintSetupState) -> None:
-    templates = state.app.jinja_env
+    app = cast(Flask, state.app)
+    templates = app.jinja_env
 
     @cache
     def frame(part: str, *arguments: object) -> str:
@@ -47,5 +49,5 @@ def _install(state: BlueprintSetupState) -> None:
     ui = LocalProxy(cache(lambda: templates.get_template("ui.html").module))
     templates.globals.update(frame=frame, ui=ui)
     mounts = {"/static": assets.serve}
-    state.app.wsgi_app = DispatcherMiddleware(state.app.wsgi_app, mounts)  # type: ignore[method-assign]
-    state.app.config.update(sign_in_wording.CONFIG)
+    app.wsgi_app = DispatcherMiddleware(app.wsgi_app, mounts)  # type: ignore[method-assign]
+    app.config.update(sign_in_wording.CONFIG)
