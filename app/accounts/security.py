@@ -1,6 +1,7 @@
 """Sign-up, confirmation, sign-in and password reset, all by Flask-Security."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 import flask_security
 from flask import Flask, g, request, session
@@ -79,16 +80,21 @@ def init_security(app: Flask) -> None:
     security.login_manager.request_loader(lambda _request: None)
     # We have no roles, and working out a visitor's would load their row on every request.
     security.principal.identity_loaders.clear()
-    app.before_request_funcs.setdefault("security", []).extend([_refuse_json, _throttle_forms])
+    app.before_request_funcs.setdefault("security", []).extend([_refuse_malformed, _throttle_forms])
     flask_security.user_registered.connect(_registered, app)
     flask_security.user_authenticated.connect(_signed_in, app)
     flask_security.password_reset.connect(_password_reset, app)
 
 
-def _refuse_json() -> None:
-    """Flask-Security would take JSON of any shape, and the limit for each address reads a form."""
+def _refuse_malformed() -> None:
+    """What Flask-Security would crash on. JSON would also go round the limit for each address."""
     if request.is_json:
         raise Refusal("unsupported_media_type", "This page takes a form, and not JSON.", 415)
+    try:
+        for address in request.values.getlist("next"):
+            urlsplit(address)
+    except ValueError:
+        raise Refusal("invalid_request", "next: That is not an address.", 400) from None
 
 
 def _throttle_forms() -> None:

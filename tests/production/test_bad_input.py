@@ -2,7 +2,7 @@
 
 Each route is first sent a sound request, which shows the fields that it reads. Then each field is
 spoilt in turn with the others left sound, so that the bad value gets past the first check.
-BAD_INPUT_TRIES=40 tries far more than the suite has time for.
+BAD_INPUT_TRIES=50 tries every value in every field, which takes minutes.
 """
 
 import json
@@ -45,14 +45,13 @@ ERASING = ("remove", "forget", "revoke", "suspend", "clear")
 class Fuzzer:
     def __init__(self, visitor, parts, sound, seed):
         self.visitor, self.parts, self.sound = visitor, parts, sound
-        self.random, self.failures, self.sent = random.Random(seed), [], 0
+        self.random, self.failures = random.Random(seed), []
 
     def texts(self):
         noise = "".join(chr(self.random.choice(range(1, 0x3000, 7))) for _ in range(12))
-        return self.random.sample([*TEXTS, noise], min(TRIES, len(TEXTS)))
+        return self.random.sample([*TEXTS, noise], min(TRIES, len(TEXTS) + 1))
 
     def send(self, method, path, **options):
-        self.sent += 1
         described = f"{method} {path[:80]} { ({k: repr(v)[-120:] for k, v in options.items()}) }"
         try:
             response = self.visitor.send(method, path, **options)
@@ -143,4 +142,9 @@ def test_no_input_gets_a_5xx(app, buyer, make_user, configure, fields_read):
     failures = member.failures + stranger.failures
     assert not failures, "\n".join(failures)
     assert all_read >= {"email", "barcode", "conditions", "reason", "q", "receipt", "next"}
-    print(member.sent + stranger.sent, "requests")
+
+
+def test_the_sign_in_pages_refuse_json_and_a_broken_next_address(client):
+    visitor = Visitor(client)
+    assert visitor.send("POST", "/login", json=7).status_code == 415
+    assert visitor.send("POST", "/login?next=http://[::1").status_code == 400
