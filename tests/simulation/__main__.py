@@ -1,5 +1,6 @@
 """`make soak`. Replay one seed with `python -m tests.simulation --seeds 1 --first N`."""
 
+import gc
 import logging
 import sys
 import traceback
@@ -25,6 +26,9 @@ def attempt(seed):
 @click.option("--first", default=0)
 @click.option("--processes", type=int)
 def soak(seeds, first, processes):
+    # A year allocates millions of short-lived objects.
+    gc.freeze()
+    gc.set_threshold(100_000)
     total = Counter()
     numbers = range(first, first + seeds)
     with ProcessPoolExecutor(processes) as pool:

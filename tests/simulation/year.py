@@ -48,7 +48,7 @@ def simulate(seed):
     switches = Switches(**{switch.name: random.random() < 0.5 for switch in fields(Switches)})
     with (
         TemporaryDirectory() as folder,
-        patch.dict(os.environ, SETTINGS),
+        patch.dict(os.environ, SETTINGS, clear=True),
         patch.object(clock, "source", time),
     ):
         settings.cache_clear()
