@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from app.accounts import users
 from app.core import clock
-from app.core.database import db
+from app.core.database import db, lock
 from app.core.models import Mail
 
 APP = Path(__file__).parent.parent
@@ -35,6 +35,7 @@ def export(user_id: int) -> dict[str, object]:
 
 def erase(user_id: int) -> None:
     """All of it goes in one transaction, or none does."""
+    lock("user", user_id)
     for feature in features().values():
         feature.erase(user_id)
     users.erase(user_id)
