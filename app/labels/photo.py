@@ -18,6 +18,7 @@ Pixels = NDArray[np.uint8]
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")
 LONG_SIDE = 2000
 """Enough for the small print of a whole pack. Decoding more only costs time and memory."""
+LONGEST_SIDE = 2400
 ORIENTATION = ExifTags.Base.Orientation
 HUGE = 16_000_000
 BAND = 256
@@ -28,7 +29,7 @@ cv2.setNumThreads(1)
 
 
 def decode(photo: bytes) -> Pixels:
-    """The photo as upright RGB, with a long side under twice `LONG_SIDE`."""
+    """The photo as upright RGB, with a long side of at most `LONGEST_SIDE`."""
     if len(photo) > MAX_BYTES:
         raise _too_large(f"{MAX_BYTES // 2**20} MB")
     try:
@@ -79,6 +80,7 @@ def _reduced(original: Image.Image) -> Image.Image:
             band = band.point(lambda level: level / 256)
         band = band.convert("RGBA" if band.has_transparency_data else "RGB").reduce(shrink)
         image.paste(band, (0, top // shrink), band if band.mode == "RGBA" else None)
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BILINEAR)
     image.getexif()[ORIENTATION] = original.getexif().get(ORIENTATION, 1)
     return image
 

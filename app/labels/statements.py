@@ -40,7 +40,7 @@ def find_statements(
                 kept.pop()
                 whole = passage.between(previous.passage.first, passage.last)
                 statement = Sentence(previous.kind, whole)
-            elif allergens - named and _might_warn(sentence, len(allergens), is_near):
+            elif allergens - named and _might_warn(passage, len(allergens), is_near):
                 statement = Sentence(Kind.MAY_CONTAIN, passage)
             if statement:
                 kept.append(statement)
@@ -96,12 +96,11 @@ def _completes(
     )
 
 
-def _might_warn(sentence: Sentence, allergens: int, is_near: bool) -> bool:
-    passage = sentence.passage
+def _might_warn(passage: Passage, allergens: int, is_near: bool) -> bool:
     is_dense = allergens >= 2 and len(passage.tokens) <= 3 * allergens
     return (
         is_dense
-        or (is_near and sentence.kind is Kind.PLAIN)
+        or is_near
         or any(
             fuzz.partial_ratio(cue, passage.folded) >= 75
             for cue in wording.GARBLED_WARNINGS

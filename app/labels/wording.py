@@ -73,7 +73,8 @@ FREE_FROM = _phrases(
 )
 GARBLED_WARNINGS = (
     *("may contain", "contains", "facility", "peut contenir", "enthalten", "puede contener"),
-    *("puo contenere", "bevatten", "traces of", "spuren von"),
+    *("puo contenere", "bevatten", "traces of", "spuren von", "warning", "caution"),
+    *("attention", "achtung", "atencion", "attenzione", "let op"),
 )
 """Looked for loosely, in a sentence that names an allergen."""
 

@@ -89,6 +89,7 @@ def test_statements_with_no_full_stops_are_kept_apart():
         "May contain sesame.",
         "Not suitable for people with a sesame allergy.",
         "Our bakery also uses sesame.",
+        "Warning: there may be some sesame in this pack.",
         "Mav contaln sesame.",
         "sesame, peanuts and mustard.",
     ],
@@ -96,6 +97,11 @@ def test_statements_with_no_full_stops_are_kept_apart():
 def test_a_warning_is_kept_wherever_it_is_and_however_it_is_worded(warning):
     read = read_text(f"Ingredients: Rice, salt.\nKeep dry.{chr(10) * 12}{' ' * 30}{warning}")
     assert read.may_contain == warning
+
+
+def test_an_allergen_just_under_the_list_is_kept_whatever_its_sentence_is_about():
+    sentence = "Packed in Britain next to sesame."
+    assert read_text(f"Ingredients: Rice, salt.\n{sentence}").may_contain == sentence
 
 
 def test_a_serving_suggestion_far_from_the_list_is_left_out():

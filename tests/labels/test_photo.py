@@ -74,6 +74,10 @@ def test_sixteen_bit_grey_keeps_its_shades():
     assert decode(saved(grey, "PNG")).mean() == 128
 
 
+def test_a_photo_too_small_to_halve_is_still_bounded():
+    assert decode(saved(Image.new("L", (3600, 1200)), "JPEG")).shape == (800, 2400, 3)
+
+
 def test_transparency_is_laid_on_white():
     black_ink = np.dstack([np.zeros_like(UPRIGHT), 255 - UPRIGHT[..., 0]])
     assert is_upright(decode(saved(Image.fromarray(black_ink), "PNG")))
