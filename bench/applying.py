@@ -19,7 +19,7 @@ import requests
 from sqlalchemy import func, select
 
 from app.accounts.models import User
-from app.billing import inbox, mirror, setup, shapes
+from app.billing import coupons, inbox, mirror, setup, shapes
 from app.billing.client import listed
 from app.billing.models import Customer, Invoice, Subscription
 from app.core import clock, facts, pauses
@@ -125,6 +125,9 @@ def measure(deployment: Deployment, rewards: int, limit: int) -> list[bool]:
     for job in all_jobs():
         if job.name != apply.JOB:
             pauses.pause(job.name)
+    # As after the first month. Making them would slow the first, smallest batch the most.
+    for products in range(1, 51):
+        coupons.ensure_coupon(2 * products)
     deployment.reach_the_present()
     deployment.stripe.faults = Faults(latency=LATENCY)
     deployment.env["MUNCHABLE_STRIPE_REQUESTS_PER_SECOND"] = str(limit)
@@ -132,11 +135,12 @@ def measure(deployment: Deployment, rewards: int, limit: int) -> list[bool]:
     # A worker has one request out at a time. Half as many again allows for its own work.
     enough = max(math.ceil(limit * LATENCY * 1.5), 2 * FEWER_WORKERS[-1])
     batches = [(n, [few.pop() for _ in range(n * REWARDS_PER_WORKER)]) for n in FEWER_WORKERS]
-    speeds, peak = [], 0
+    speeds, peak, rate, grows = [0.0], 0, 0.0, True
     for workers, users in (*batches, (enough, many)):
         times = apply_rewards(deployment, users, workers)
         seconds = times[-1] - times[0] + LATENCY
         speeds.append(len(users) / seconds)
+        grows &= speeds[-1] > speeds[-2] or rate >= 0.8 * limit
         rate, peak = len(times) / seconds, max(peak, busiest_second(times))
         click.echo(
             f"       {workers:2} workers: {len(users)} rewards in {seconds:.1f} s, "
@@ -152,7 +156,7 @@ def measure(deployment: Deployment, rewards: int, limit: int) -> list[bool]:
     granted, problems = sum(len(users) for _, users in batches) + rewards, find_problems()
     return [
         *results,
-        report("Throughput grows with every step in workers", speeds == sorted(speeds)),
+        report("Throughput grows with workers until the limit holds it", grows),
         report(
             f"{rate / limit:.0%} of the limit of {limit} held (target: 80%)", rate >= 0.8 * limit
         ),
