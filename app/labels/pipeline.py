@@ -22,6 +22,7 @@ NO_LIST = (
     "close up and in good light."
 )
 MOST_LISTS = 8
+NEARLY_PERFECT = 0.97
 
 
 def read_label(pixels: Pixels, engine: Engine, vocabulary: Vocabulary) -> Read:
@@ -30,8 +31,7 @@ def read_label(pixels: Pixels, engine: Engine, vocabulary: Vocabulary) -> Read:
     if studied := _study(pixels, engine, lines, label):
         lines = [studied.get(line, line) for line in lines]
         label, read = _interpret(pixels, lines, vocabulary)
-    is_perfect = read.confident and is_known(read.ingredients, vocabulary)
-    if not is_perfect and (redone := _look_closer(pixels, engine, lines, label)):
+    if read.confidence < NEARLY_PERFECT and (redone := _look_closer(pixels, engine, lines, label)):
         with suppress(Refusal):
             _, second = _interpret(pixels, redone, vocabulary)
             # The second look must not lose what the first one found.
@@ -58,7 +58,8 @@ def _interpret(pixels: Pixels, lines: Sequence[Line], vocabulary: Vocabulary) ->
 def _study(pixels: Pixels, engine: Engine, lines: Sequence[Line], label: Label) -> dict[Line, Line]:
     """Careful reads of the doubtful lines in the label and just under its list."""
     is_fluent = engine.skims_well(label.chosen.language)
-    rows = [*label.watched_rows, *(row for warning in label.warnings for row in warning.rows)]
+    rows = [row for passage in label.passages for row in passage.rows]
+    rows += (row for row in label.watched_rows if row.legibility < 0.8 or not is_fluent)
     doubtful = {
         word.strip
         for row in rows
