@@ -1,4 +1,4 @@
-"""Works out from the database what is due, and runs it. RQ and local mode both come through here."""
+"""Works out from the database what is due, and runs it, for RQ and for local mode."""
 
 import logging
 from collections import Counter
