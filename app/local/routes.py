@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 from flask import Blueprint, Response, abort, current_app, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 
 from app.billing.models import Customer, Invoice, Subscription
+from app.contributions.models import Earning
 from app.contributions.periods import period_of, settles_at
 from app.core import clock, facts
 from app.core.database import db
@@ -70,7 +71,7 @@ def move_clock() -> ResponseReturnValue:
 @blueprint.post("/skip")
 def skip() -> ResponseReturnValue:
     _advance(request.form.get("to", ""))
-    flash(f"It is now {clock.now():%H:%M on %d %B %Y}.", "success")
+    flash(f"It is now {clock.now():%H:%M} on {clock.day(clock.now())}.", "success")
     return go_to("/sandbox")
 
 
@@ -97,8 +98,10 @@ def sample_label(barcode: str) -> ResponseReturnValue:
 
 
 def _next_settlement(now: datetime) -> datetime:
-    last_month = settles_at(period_of(now.replace(day=1) - timedelta(days=1)))
-    return last_month if now < last_month else settles_at(period_of(now))
+    """Last month's, if it is still to come and has anything in it, or else this month's."""
+    last_month = period_of(now.replace(day=1) - timedelta(days=1))
+    earned = db.session.scalar(select(exists().where(Earning.period == last_month)))
+    return settles_at(last_month if earned and now < settles_at(last_month) else period_of(now))
 
 
 def _advance(typed: str) -> None:

@@ -61,11 +61,9 @@ def test_three_label_photos_become_60p_off_the_first_invoice(own_server, new_pag
     look_up(next_person, samples.MISSING[-1].barcode)
     expect(next_person.locator("main")).to_contain_text("glucose syrup")
 
-    for _ in range(2):
-        skip_to(page, "settlement")
-        page.goto("/rewards")
-        if page.locator("#months [data-status=earned]").count():
-            break
+    skip_to(page, "settlement")
+    page.goto("/rewards")
+    expect(page.locator("#months [data-status=earned]")).to_be_visible()
     expect(page.locator("#months")).to_contain_text("3 products · 6% · 60p off")
 
     subscribe(page)
