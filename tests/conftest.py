@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from flask.testing import FlaskClient
 from hypothesis import settings as hypothesis_settings
+from jinja2 import FileSystemBytecodeCache
 
 from app.accounts import tokens, users
 from app.core import clock as app_clock
@@ -111,8 +112,14 @@ class Client(FlaskClient):
         return self
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    """Every test makes its own app, which would otherwise compile each template again."""
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def app(database_url, clock):
+def app(database_url, clock, compiled_templates):
     """The app on an empty database, with a context pushed so that tests can call features."""
     app = create_app(
         database_url=database_url,
@@ -122,6 +129,7 @@ def app(database_url, clock):
         SECURITY_PASSWORD_HASH_PASSLIB_OPTIONS={"argon2__rounds": 1, "argon2__memory_cost": 64},
     )
     app.test_client_class = Client
+    app.jinja_env.bytecode_cache = compiled_templates
     with app.app_context():
         db.create_all()
         yield app
