@@ -10,7 +10,7 @@ from sqlalchemy import select
 from app.accounts import tokens
 from app.accounts.models import User
 from app.core import clock, mail
-from app.core.database import db
+from app.core.database import db, lock
 from app.core.errors import Refusal
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,17 @@ def normalise_email(typed: str) -> str:
 
 def get_user(user_id: int) -> User:
     return db.session.get_one(User, user_id)
+
+
+def lock_living(user_id: int | None) -> None:
+    """Take a user's lock before storing anything on them, so that it cannot follow their erasure.
+
+    Without a user, as for a device, it does nothing.
+    """
+    if user_id is not None:
+        lock("user", user_id)
+        if db.session.scalar(select(User.deleted_at).where(User.id == user_id)):
+            raise Refusal("unauthenticated", "This account has been deleted.", 401)
 
 
 def find_user(email: str) -> User | None:

@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 
 from app.accounts.models import User
 from app.accounts.signals import device_claimed
+from app.accounts.users import lock_living
 from app.catalog import reports
 from app.catalog.models import Authored, Report, Revision
 from app.core.database import db, lock
@@ -56,6 +57,7 @@ def erase(user_id: int) -> None:
 
 @device_claimed.connect
 def _claim(user_id: int, device_id: int) -> None:
+    lock_living(user_id)
     for model in (Revision, Report):
         unclaimed = update(model).where(model.device_id == device_id, model.user_id.is_(None))
         db.session.execute(unclaimed.values(user_id=user_id))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import distinct, func, select, update
 
 from app.accounts.caller import Caller
+from app.accounts.users import lock_living
 from app.catalog import authors, signals, trust
 from app.catalog.listing import entries
 from app.catalog.models import Product, Report, Revision, State
@@ -38,6 +39,7 @@ def report(barcode: str, caller: Caller, reason: str, revision_id: int | None = 
         raise Refusal("reason_missing", "Say what is wrong, so that we know what to check.")
     if len(reason) > MAX_REASON_LENGTH:
         raise Refusal("reason_too_long", f"Keep the reason to {MAX_REASON_LENGTH:,} characters.")
+    lock_living(caller.user_id)
     lock("barcode", barcode)
     for target in targets(barcode, caller, revision_id):
         _file(target.id, caller, reason)
@@ -68,8 +70,18 @@ def _file(revision_id: int, caller: Caller, reason: str) -> None:
     db.session.add(filed)
 
 
-def flag_as_retired_before(revision_id: int) -> None:
-    db.session.add(Report(revision_id=revision_id, reason=RETIRED_BEFORE))
+def flag_copies_of_retired(barcode: str, from_id: int) -> None:
+    """Report the revisions from this id on that say what a retired one said."""
+    held = entries(barcode)
+    retired = [entry.text for entry in held if entry.retired]
+    _flag_copies(retired, [entry for entry in held if entry.id >= from_id])
+
+
+def _flag_copies(retired: list[str], candidates: list[Entry]) -> None:
+    """Otherwise a copy would take a retired list's place, with no doubt on it."""
+    for entry in candidates:
+        if not (entry.retired or entry.reported) and any(agree(entry.text, t) for t in retired):
+            db.session.add(Report(revision_id=entry.id, reason=RETIRED_BEFORE))
     db.session.flush()
 
 
@@ -125,10 +137,7 @@ def retire(revision_id: int) -> None:
     _close_reports(revision_id)
     revision.state = State.RETIRED
     db.session.flush()
-    # Otherwise a copy would take its place, with no doubt on it.
-    for entry in entries(revision.barcode):
-        if not (entry.retired or entry.reported) and agree(entry.text, revision.text):
-            flag_as_retired_before(entry.id)
+    _flag_copies([revision.text], entries(revision.barcode))
 
 
 def vouch(revision_id: int) -> None:

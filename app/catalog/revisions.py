@@ -9,7 +9,6 @@ from app.catalog import reports, trust
 from app.catalog.listing import entries
 from app.catalog.models import Kind, Product, Revision, Source
 from app.catalog.names import tidy
-from app.catalog.wording import agree
 from app.core.database import db, insert
 
 
@@ -54,8 +53,8 @@ def add_read(
     )
     db.session.add(revision)
     db.session.flush()
-    if any(entry.retired and agree(entry.text, text) for entry in earlier):
-        reports.flag_as_retired_before(revision.id)
+    if any(entry.retired for entry in earlier):
+        reports.flag_copies_of_retired(barcode, revision.id)
     return Saved(revision, kind)
 
 

@@ -1,6 +1,7 @@
 """Saving a read: it joins the catalog, and may earn."""
 
 from app.accounts.caller import Caller
+from app.accounts.users import lock_living
 from app.catalog import revisions
 from app.catalog.models import Kind
 from app.contributions import receipts
@@ -24,8 +25,7 @@ def save(
     throttle("save", caller.key, "300/minute")
     receipt = receipts.verify(signed_receipt, caller, barcode, text)
     # The user's lock guards their limits, and the barcode's makes one of two savers the first.
-    if caller.user_id:
-        lock("user", caller.user_id)
+    lock_living(caller.user_id)
     lock("barcode", barcode)
     contribution = db.session.get(Contribution, receipt.id)
     if contribution is None:

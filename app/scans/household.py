@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from sqlalchemy import select
 
 from app.accounts.caller import Caller
-from app.core.database import db, lock
+from app.accounts.users import lock_living
+from app.core.database import db
 from app.core.errors import Refusal
 from app.core.settings import settings
 from app.diet.conditions import Fodmap
@@ -101,7 +102,7 @@ def parse_foods(typed: str) -> list[str]:
 
 
 def _locked(user_id: int) -> Household:
-    lock("profile", user_id)
+    lock_living(user_id)
     return household_of(Caller(user_id=user_id))
 
 

@@ -6,7 +6,8 @@ from sqlalchemy import ColumnElement, delete, select
 
 from app.accounts.caller import Caller
 from app.accounts.signals import device_claimed
-from app.core.database import db, insert, lock
+from app.accounts.users import lock_living
+from app.core.database import db, insert
 from app.core.errors import Refusal
 from app.diet.conditions import Condition, parse_conditions
 from app.scans.models import OWN, Profile
@@ -30,12 +31,14 @@ def save_profile(caller: Caller, conditions: Iterable[str], consent: bool) -> No
     """Store a known caller's conditions. Without consent it refuses, and changes nothing."""
     chosen = picked(conditions)
     require_consent(consent)
+    lock_living(caller.user_id)
     _store(caller, chosen)
     db.session.commit()
 
 
 def forget(caller: Caller) -> None:
     """Withdraw consent: the caller's conditions, household, history and saved products all go."""
+    lock_living(caller.user_id)
     erase(caller)
     db.session.commit()
 
@@ -70,7 +73,7 @@ def owned_by(caller: Caller) -> ColumnElement[bool]:
 def carry_over(user_id: int, device_id: int) -> None:
     """Add a device's conditions to its owner's. One too many is safer than one lost."""
     user, device = Caller(user_id=user_id), Caller(device_id=device_id)
-    lock("profile", user_id)
+    lock_living(user_id)
     if brought := own_profile(device):
         merged = parse_conditions((*own_conditions(user), *brought.conditions))
         _store(user, merged, consented_at=brought.consented_at)

@@ -6,11 +6,11 @@ from sqlalchemy import ColumnElement, Select, and_, delete, exists, func, select
 from sqlalchemy.orm import aliased
 
 from app.accounts.caller import Caller
-from app.accounts.users import notify
+from app.accounts.users import lock_living, notify
 from app.catalog.listing import listing
 from app.catalog.models import Revision
 from app.core import clock
-from app.core.database import db, insert, lock
+from app.core.database import db, insert
 from app.core.errors import Refusal
 from app.core.pauses import is_paused
 from app.core.settings import settings
@@ -23,7 +23,7 @@ JOB = "mail-recipe-changes"
 
 
 def save(user_id: int, barcode: str) -> None:
-    lock("profile", user_id)
+    lock_living(user_id)
     caller = Caller(user_id=user_id)
     household = household_of(caller)
     profile_id = require_room_to_add(household)
