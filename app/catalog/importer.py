@@ -6,13 +6,28 @@ spares a round trip a row, and lets the full-text index take the whole batch at 
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from sqlalchemy import Column, MetaData, Table, Text, exists, literal, or_, select, true
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    MetaData,
+    Table,
+    Text,
+    case,
+    exists,
+    func,
+    literal,
+    or_,
+    select,
+    true,
+)
 
+from app.catalog import reports
 from app.catalog.export_rows import Row, Skip
-from app.catalog.models import Product, Revision, Source
+from app.catalog.models import Product, Revision, Source, State
 from app.core.database import db, insert, is_postgres, lock
 
 BATCH_ROWS = 25_000
@@ -23,6 +38,9 @@ SQLITE_CACHE_KB = 48_000
 _incoming = Table(
     "incoming", MetaData(), *(Column(name, Text) for name in Row._fields), prefixes=["TEMPORARY"]
 )
+_held = Revision.__table__.alias("held")
+# What makes two imported revisions the same, and the first fields of a Row.
+_IDENTITY = ("barcode", "text", "allergen_tags", "trace_tags")
 
 
 @dataclass
@@ -39,6 +57,8 @@ def import_rows(rows: Iterable[Row | str], tally: Tally) -> Iterator[None]:
     """Store rows and count them in `tally`, pausing after each committed batch."""
     batch: list[Row] = []
     characters = 0
+    # Held back until the end, since a later row for the same barcode would overrule them.
+    changed_back: dict[str, Row] = {}
     for number, row in enumerate(rows, 1):
         if isinstance(row, str):
             tally.reasons[row] += 1
@@ -46,14 +66,18 @@ def import_rows(rows: Iterable[Row | str], tally: Tally) -> Iterator[None]:
             batch.append(row)
             characters += len(row.text) + len(row.allergen_tags) + len(row.trace_tags)
         if number % BATCH_ROWS == 0 or characters > BATCH_CHARACTERS:
-            _store(batch, tally)
+            _store(batch, tally, changed_back)
             batch, characters = [], 0
             yield
-    _store(batch, tally)
+    _store(batch, tally, changed_back)
     yield
+    waiting = list(changed_back.values())
+    for start in range(0, len(waiting), BATCH_ROWS):
+        _restore(waiting[start : start + BATCH_ROWS], tally)
+        yield
 
 
-def _store(rows: list[Row], tally: Tally) -> None:
+def _store(rows: list[Row], tally: Tally, changed_back: dict[str, Row]) -> None:
     if not rows:
         return
     # Rows that differ only in name are one revision. Indexes fill fastest in order.
@@ -61,18 +85,30 @@ def _store(rows: list[Row], tally: Tally) -> None:
     if not is_postgres():
         for pragma in (f"cache_size = -{SQLITE_CACHE_KB}", "temp_store = MEMORY"):
             db.session.connection().exec_driver_sql(f"PRAGMA {pragma}")
-    lock("import", 0)
-    _stage(distinct)
-    _rename_products()
-    _add_products()
-    added = _add_revisions()
-    _incoming.drop(db.session.connection())
-    db.session.commit()
+    with _staged(distinct):
+        _rename_products()
+        _add_products()
+        added = _add_revisions(~_held_before())
+        behind = _superseded() if added < len(rows) else set()
+    for row in rows if behind or changed_back else ():
+        changed_back.pop(row.barcode, None)
+        if row[:4] in behind:
+            changed_back[row.barcode] = row
     tally.imported += added
     tally.reasons += Counter({Skip.ALREADY_IMPORTED: len(rows) - added})
 
 
-def _stage(rows: list[Row]) -> None:
+def _restore(rows: list[Row], tally: Tally) -> None:
+    with _staged(rows):
+        added = _add_revisions(_is_superseded())
+    tally.imported += added
+    tally.reasons -= Counter({Skip.ALREADY_IMPORTED: added})
+
+
+@contextmanager
+def _staged(rows: list[Row]) -> Iterator[None]:
+    """One transaction, with these rows in the temporary table."""
+    lock("import", 0)
     connection = db.session.connection()
     _incoming.create(connection)
     if is_postgres():
@@ -83,6 +119,9 @@ def _stage(rows: list[Row]) -> None:
     else:
         marks = ", ".join("?" * len(Row._fields))
         connection.exec_driver_sql(f"INSERT INTO incoming VALUES ({marks})", rows)
+    yield
+    _incoming.drop(connection)
+    db.session.commit()
 
 
 def _rename_products() -> None:
@@ -105,13 +144,39 @@ def _add_products() -> None:
     db.session.execute(statement.on_conflict_do_nothing())
 
 
-def _add_revisions() -> int:
-    columns = ("barcode", "text", "allergen_tags", "trace_tags")
-    held = Revision.__table__.alias("held")
-    same = (held.c[name] == _incoming.c[name] for name in columns)
-    new = select(*_incoming.c[columns], literal(Source.IMPORT.value)).where(
-        ~exists().where(held.c.source == Source.IMPORT, *same)
-    )
-    statement = insert(Revision).from_select([*columns, "source"], new)
+def _add_revisions(wanted: ColumnElement[bool]) -> int:
+    first_id = (db.session.scalar(select(func.max(Revision.id))) or 0) + 1
+    new = select(*_incoming.c[_IDENTITY], literal(Source.IMPORT.value)).where(wanted)
+    statement = insert(Revision).from_select([*_IDENTITY, "source"], new)
     counted = statement.execution_options(preserve_rowcount=True)
-    return db.session.connection().execute(counted).rowcount
+    added = db.session.connection().execute(counted).rowcount
+    retired = exists().where(_held.c.barcode == Revision.barcode, _held.c.state == State.RETIRED)
+    beside_retired = select(Revision.barcode).where(Revision.id >= first_id, retired)
+    for barcode in set(db.session.scalars(beside_retired)):
+        reports.flag_copies_of_retired(barcode, first_id)
+    return added
+
+
+def _same_import() -> list[ColumnElement[bool]]:
+    same = (_held.c[name] == _incoming.c[name] for name in _IDENTITY)
+    return [_held.c.source == Source.IMPORT, *same]
+
+
+def _held_before() -> ColumnElement[bool]:
+    return exists().where(*_same_import())
+
+
+def _is_superseded() -> ColumnElement[bool]:
+    """The row was imported before and never retired, and a different one has been since."""
+    never_retired = func.count().filter(_held.c.state == State.RETIRED) == 0
+    its_own = select(case((never_retired, func.max(_held.c.id)))).where(*_same_import())
+    newest = select(func.max(Revision.id).filter(Revision.source == Source.IMPORT)).where(
+        Revision.barcode == _incoming.c.barcode, Revision.state != State.RETIRED
+    )
+    return its_own.scalar_subquery() < newest.scalar_subquery()
+
+
+def _superseded() -> set[tuple[str, ...]]:
+    return set(
+        map(tuple, db.session.execute(select(*_incoming.c[_IDENTITY]).where(_is_superseded())))
+    )
