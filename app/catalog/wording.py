@@ -18,7 +18,7 @@ def agree(one: str, other: str) -> bool:
     """True if only case, accents, punctuation and a few misread letters set the two apart."""
     if one == other:
         return True
-    first, second = sorted((_letters(one), _letters(other)))
+    first, second = sorted((letters_of(one), letters_of(other)))
     allowed = min(len(first), len(second)) // LETTERS_PER_SLIP
     if Levenshtein.distance(first, second, score_cutoff=allowed) > allowed:
         return False
@@ -46,7 +46,8 @@ def _bare(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
+    """Without the heading, case, accents, spaces and punctuation, which vary from read to read."""
     letters = _bare(text)
     heading = HEADING.match(letters)
     return letters[heading.end() :] if heading else letters

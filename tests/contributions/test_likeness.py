@@ -59,3 +59,7 @@ def test_only_a_few_earlier_labels_are_compared_however_many_are_alike(user, mon
 
     assert contribute(user, text=texts[0]).reason == "same_label"
     assert len(compared) == 3
+
+
+def test_a_heading_that_only_one_photo_caught_does_not_make_another_label():
+    assert near_identical("Ingredients: Rice, oil, salt.", "Rice, oil, salt.")
