@@ -4,8 +4,10 @@ import sys
 
 from app.core.errors import Refusal
 from app.factory import create_production_app
+from app.scans.lookup import warm_up
 
 try:
     app = create_production_app()
 except Refusal as refusal:
     sys.exit(f"munchable: {refusal}")
+warm_up()

@@ -1,18 +1,23 @@
 """What our copy of Stripe says about a user. Nothing here calls Stripe."""
 
-from sqlalchemy import exists, select
+from sqlalchemy import bindparam, select
 
 from app.billing.models import RUNNING, Invoice, Subscription
 from app.core import clock
 from app.core.database import db
+from app.core.prepared import Prepared
+
+# Every scan by someone who has ever subscribed asks this.
+_TERMS = Prepared(
+    select(Subscription.status, Subscription.ends_at).where(Subscription.user_id == bindparam("id"))
+)
 
 
 def is_premium(user_id: int) -> bool:
-    not_over = Subscription.ends_at.is_(None) | (Subscription.ends_at > clock.now())
-    running = exists().where(
-        Subscription.user_id == user_id, Subscription.status.in_(RUNNING), not_over
+    return any(
+        status in RUNNING and (ends_at is None or ends_at > clock.now())
+        for status, ends_at in _TERMS.rows(id=user_id)
     )
-    return bool(db.session.scalar(select(running)))
 
 
 def subscriptions(user_id: int) -> list[Subscription]:

@@ -6,21 +6,25 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Row, bindparam, exists, select
+from sqlalchemy import bindparam, exists, select, type_coerce
+from sqlalchemy.types import NullType
 
 from app.accounts.caller import Caller
 from app.catalog import authors, trust
 from app.catalog.models import Product, Report, Revision, Source
 from app.catalog.trust import Entry
 from app.core.database import db
+from app.core.prepared import Prepared
 
 _products, _revisions, _reports = Product.__table__, Revision.__table__, Report.__table__
 
 # Built once and without the ORM: this runs on every scan. A row begins with an Entry's fields.
 _ROWS = (
     select(
-        *_revisions.c["id", "text", "source", "kind", "confidence", "confident", "state"],
-        *_revisions.c["created_at", "allergen_tags", "trace_tags"],
+        *_revisions.c["id", "text", "source", "kind"],
+        # Both drivers give a float, and PostgreSQL's converter for one cannot be prepared.
+        type_coerce(_revisions.c.confidence, NullType()),
+        *_revisions.c["confident", "state", "created_at", "allergen_tags", "trace_tags"],
         _revisions.c.vouched_at.is_not(None),
         exists().where(_reports.c.revision_id == _revisions.c.id, _reports.c.closed_at.is_(None)),
         authors.author(_revisions),
@@ -30,11 +34,11 @@ _ROWS = (
     .select_from(_revisions.join(_products).outerjoin(authors.users))
     .order_by(_revisions.c.barcode, _revisions.c.id)
 )
-_OF_ONE = _ROWS.where(_revisions.c.barcode == bindparam("barcode"))
+_OF_ONE = Prepared(_ROWS.where(_revisions.c.barcode == bindparam("barcode")))
 _OF_MANY = _ROWS.where(_revisions.c.barcode.in_(bindparam("barcodes", expanding=True)))
 _ENTRY_FIELDS = len(Entry._fields)
 
-Rows = Sequence[Row[*tuple[Any, ...]]]
+Rows = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +88,7 @@ def _rows_of_many(barcodes: Iterable[str]) -> dict[str, Rows]:
 
 
 def _rows(barcode: str) -> Rows:
-    return db.session.connection().execute(_OF_ONE, {"barcode": barcode}).all()
+    return _OF_ONE.rows(barcode=barcode)
 
 
 def _entries(rows: Rows) -> list[Entry]:

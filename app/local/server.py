@@ -14,6 +14,7 @@ from granian.log import LogLevels
 
 from app.local.factory import local_app
 from app.local.home import home_lock
+from app.scans.lookup import warm_up
 from jobs import runner
 
 HOST = "127.0.0.1"
@@ -39,6 +40,7 @@ def serve(port: int) -> None:
 
 def start_worker() -> Flask:
     app = _kept_open.enter_context(local_app())
+    warm_up()
     threading.Thread(target=_turn, args=(app,), name="schedule", daemon=True).start()
     return app
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from app.accounts.caller import Caller
 from app.catalog.barcodes import canonical
 from app.catalog.listing import Listing, listing, listings
-from app.diet.verdicts import Assessment, Doubt, Evidence, Finding, Verdict, assess, worst
+from app.diet.conditions import Condition
+from app.diet.verdicts import Assessment, Doubt, Evidence, Finding, Needs, Verdict, assess, worst
 from app.scans import history
 from app.scans.people import Household, Person, household_of
 
@@ -61,6 +62,11 @@ def answer_for_read(text: str, confident: bool, caller: Caller) -> Answer:
     """For a label that the caller has just photographed, and that has no barcode."""
     evidence = Evidence(text, doubts=frozenset(() if confident else [Doubt.LOW_CONFIDENCE]))
     return _answer("", None, evidence, household_of(caller))
+
+
+def warm_up() -> None:
+    """Load the vocabulary and its index of misreads, so that no shopper waits for them."""
+    assess(Evidence("Wheat flour, sunfIower oil, qzxvk."), Needs(tuple(Condition)))
 
 
 def decide(barcode: str, product: Listing | None, household: Household) -> Answer:

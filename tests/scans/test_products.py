@@ -39,6 +39,21 @@ def test_history_lists_each_product_once_newest_first_with_todays_verdict(member
     assert re.findall(r'class="badge (\w+)', page) == ["avoid", "clear"]
 
 
+@pytest.mark.both_databases
+def test_looking_again_is_written_only_if_it_changes_the_order_or_the_day(member, stock, clock):
+    def look(barcode, **later):
+        clock.advance(**later)
+        member.lookup(barcode)
+        latest = history.page(household_of(member.caller), 1)[0][0]
+        return latest.barcode, latest.scanned_at
+
+    rice, oats = stock("Rice."), stock("Oats.")
+    assert look(rice, minutes=1) == look(rice, minutes=1)
+    assert look(rice, days=1) == (rice, clock.now)
+    assert look(oats, minutes=1) == (oats, clock.now)
+    assert look(rice, minutes=1) == (rice, clock.now)
+
+
 def test_history_comes_in_pages(member, stock, clock, monkeypatch):
     monkeypatch.setattr(history, "PAGE_SIZE", 2)
     barcodes = [stock("Rice.") for _ in range(3)]
