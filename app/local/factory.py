@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
 
 from flask import Flask, request
 from sqlalchemy import select
@@ -20,6 +21,7 @@ from sandbox import Sandbox
 # What `munchable run` leaves in the database for its server, and for commands beside it.
 ADDRESS = "local-address"
 WEBHOOK_SECRET = "local-webhook-secret"
+SANDBOX_PORT = "local-sandbox-port"
 
 
 @contextmanager
@@ -57,7 +59,7 @@ def _add_sandbox(app: Flask, stack: ExitStack) -> None:
     """Each process serves the sandbox itself, from the one file that holds its state."""
     clock.source = movable = MovableClock()
     stripe = Sandbox(home() / "stripe.db", movable)
-    base = stack.enter_context(stripe.serve())
+    base = _serve(stripe, stack)
     app.extensions["world"] = World(stripe, movable.move_to)
     app.config.update(
         STRIPE_API_BASE=base,
@@ -68,6 +70,20 @@ def _add_sandbox(app: Flask, stack: ExitStack) -> None:
         DEMO_PANEL="local/_samples.html",
     )
     app.register_blueprint(routes.blueprint)
+
+
+def _serve(stripe: Sandbox, stack: ExitStack) -> str:
+    """On the same port as before, so that links to checkouts and invoices outlive a restart."""
+    usual = facts.read(SANDBOX_PORT)
+    try:
+        base = stack.enter_context(stripe.serve(int(usual or 0)))
+    except OSError:
+        # The server has it, and this is a command beside it.
+        return stack.enter_context(stripe.serve())
+    if usual is None:
+        facts.write(SANDBOX_PORT, str(urlsplit(base).port))
+        db.session.commit()
+    return base
 
 
 def _refuse_other_sites() -> None:

@@ -114,3 +114,19 @@ def test_a_wheel_runs_outside_the_checkout_with_its_pages_files_and_demo(tmp_pat
         for path in ("/", "/static/site.css", f"/products/{samples.KNOWN[0].barcode}", "/sandbox"):
             assert requests.get(installed.url + path).status_code == 200
     assert demo.EMAIL in installed.log.read_text()
+
+
+def test_a_restart_keeps_the_clock_the_tokens_and_the_links_to_stripe(tmp_path):
+    local = LocalMode(tmp_path / "home")
+    with local.running("--empty"):
+        api = session_for(local, "again@example.com")
+        before = requests.get(f"{local.url}/sandbox/info").json()
+        tomorrow = datetime.fromisoformat(before["now"]) + timedelta(days=1)
+        local.move_clock(tomorrow.isoformat())
+        checkout = api.post(f"{local.url}/api/checkout").json()["url"]
+    with local.running("--empty"):
+        after = requests.get(f"{local.url}/sandbox/info").json()
+        assert after["stripeBase"] == before["stripeBase"]
+        assert datetime.fromisoformat(after["now"]) > tomorrow
+        requests.post(checkout, data={"card": "4242424242424242"}, allow_redirects=False)
+        assert api.post(f"{local.url}/api/checkout").json()["error"] == "already_subscribed"
