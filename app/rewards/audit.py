@@ -2,14 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import timedelta
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Row, func, select
 
 from app.billing import coupons
-from app.billing.models import Customer, Invoice
+from app.billing.models import Customer, Invoice, Subscription
 from app.billing.statement import Line, reward_lines
+from app.core import clock
 from app.core.database import db
+from app.core.settings import settings
+from app.rewards.apply import FAILURES_BEFORE_ALERT
 from app.rewards.decisions import FINALISED
 from app.rewards.ledger import HOLDING, held_percent
 from app.rewards.models import Allocation, LedgerEntry, Redemption, State
@@ -41,16 +46,28 @@ def _stripe_problems() -> Iterator[str]:
     for row in _held():
         held[row.user_id].append(row)
 
-    owners = db.session.execute(select(Customer.user_id, Customer.stripe_id)).all()
-    for user_id, customer_id in owners:
-        if any(_disagreements(held[user_id], lines.pop(customer_id or "", []))):
+    for user_id, customer_ids in _customers_by_user(lines).items():
+        shown = [line for customer_id in customer_ids for line in lines.pop(customer_id, [])]
+        if any(_disagreements(held[user_id], shown)):
             # Stripe and the ledger both moved while all that was read, so look again, closely.
-            fresh = list(reward_lines(customer_id)) if customer_id else []
+            fresh = [line for customer_id in customer_ids for line in reward_lines(customer_id)]
             for problem in _disagreements(_held(user_id), fresh, _awaits_the_pass(user_id)):
                 yield f"User {user_id}: {problem}"
     for customer_id, strangers in lines.items():
         if any(line.discount["coupon"] for line in strangers):
             yield f"Stripe customer {customer_id} has had a reward coupon, and is no user of ours."
+
+
+def _customers_by_user(lines: dict[str, list[Line]]) -> dict[int, list[str]]:
+    """A customer who was deleted at Stripe is replaced, and their invoices still stand."""
+    current = db.session.execute(select(Customer.user_id, Customer.stripe_id))
+    customers = {user_id: [stripe_id] if stripe_id else [] for user_id, stripe_id in current}
+    for former in lines.keys() - chain.from_iterable(customers.values()):
+        subscription_ids = {line.subscription_id for line in lines[former]}
+        owner = select(Subscription.user_id).where(Subscription.id.in_(subscription_ids))
+        if user_id := db.session.scalar(owner):
+            customers.setdefault(user_id, []).append(former)
+    return customers
 
 
 def _disagreements(held: list[Row[Any]], lines: list[Line], pending: bool = False) -> Iterator[str]:
@@ -92,9 +109,17 @@ def _on_its_way(row: Row[Any], lines: list[tuple[Line, int]]) -> list[tuple[Line
         if coupon == row.coupon
         and line.status != "void"
         and row.subscription_id in (None, line.subscription_id)
+        and not _predates(line, row)
     ]
     billed = [pair for pair in fitting if pair[0].status in FINALISED]
     return billed[:1] or fitting
+
+
+def _predates(line: Line, row: Row[Any]) -> bool:
+    if line.status not in FINALISED:
+        return False
+    known = select(Invoice.id <= row.after_invoice).where(Invoice.stripe_id == line.invoice_id)
+    return bool(db.session.scalar(known))
 
 
 def _held(user_id: int | None = None) -> list[Row[Any]]:
@@ -105,6 +130,7 @@ def _held(user_id: int | None = None) -> list[Row[Any]]:
             Redemption.coupon,
             Redemption.discount_id,
             Redemption.subscription_id,
+            Redemption.after_invoice,
             Invoice.stripe_id.label("invoice"),
         )
         .outerjoin_from(Redemption, Invoice)
@@ -116,5 +142,9 @@ def _held(user_id: int | None = None) -> list[Row[Any]]:
 
 
 def _awaits_the_pass(user_id: int) -> bool:
-    busy = Customer.due_at.is_not(None) | Customer.lease_until.is_not(None)
+    """A routine visit booked for later excuses nothing, and nor does work that is stuck."""
+    now = clock.now()
+    lately = now - timedelta(minutes=settings().overdue_minutes)
+    retrying = Customer.failures.between(1, FAILURES_BEFORE_ALERT) & (Customer.due_at > lately)
+    busy = Customer.due_at.between(lately, now) | retrying | (Customer.lease_until > lately)
     return bool(db.session.scalar(select(busy).where(Customer.user_id == user_id)))

@@ -3,7 +3,9 @@
 import pytest
 from sqlalchemy import update
 
+from app.core import pauses
 from app.core.database import db
+from app.rewards import apply
 from app.rewards.audit import audit_problems
 from app.rewards.models import Allocation, LedgerEntry, Redemption, State
 from sandbox.billing import cards
@@ -65,3 +67,23 @@ def test_a_bill_that_we_have_yet_to_hear_of_is_no_problem(world, spent, clock):
     clock.advance(days=32)
     world.stripe.run_due()
     assert (spent.bills, audit_problems()) == ([800, 900], [])
+
+
+def test_news_that_is_about_to_be_read_is_excused_but_not_for_ever(world, stripe, spent, clock):
+    spent.grant(10)
+    world.catch_up()
+    pauses.pause(apply.JOB)
+    world.stripe.faults = Faults()
+    stripe.subscriptions.update(spent.subscription["id"], {"discounts": ""})
+    world.catch_up()
+    assert audit_problems() == []
+    clock.advance(hours=1)
+    assert "Stripe does not show it" in audit_problems()[0]
+
+
+def test_an_open_checkout_does_not_explain_an_earlier_invoice(world, stripe, spent):
+    stripe.subscriptions.cancel(spent.subscription["id"])
+    db.session.execute(update(Redemption).values(state=State.GONE))
+    db.session.commit()
+    spent.checkout()
+    assert "no reward paid for it" in audit_problems()[0]
