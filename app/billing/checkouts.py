@@ -27,14 +27,14 @@ def ensure_customer(claim: Claim) -> None:
         upkeep.tell_stripe_the_address(claim)
         return
     # Another installation may share the Stripe account, and have a user of the same number.
-    owner = f"{facts.random_once('installation')}:{claim.user_id}"
+    owner = f"{facts.random_once(facts.INSTALLATION)}:{claim.user_id}"
     claim.commit()
     email = get_user(claim.user_id).email or ""
     # An earlier try may have worked without our hearing of it.
     namesakes = listed("customers", email=email)
-    found = next((c for c in namesakes if c["metadata"].get(OWNER) == owner), None) or plain(
-        client().v1.customers.create({"email": email, "metadata": {OWNER: owner}})
-    )
+    found = next((c for c in namesakes if (c.get("metadata") or {}).get(OWNER) == owner), None)
+    if found is None:
+        found = plain(client().v1.customers.create({"email": email, "metadata": {OWNER: owner}}))
     customer = claim.customer
     customer.stripe_id, customer.livemode, customer.email = found["id"], found["livemode"], email
     claim.commit()

@@ -33,6 +33,10 @@ def keep_on_draft(invoice_id: str, keep: list[str]) -> None:
     client().v1.invoices.update(invoice_id, {"discounts": _kept_or_none(keep)})
 
 
+def take_from_customer(claim: Claim) -> None:
+    client().v1.customers.delete_discount(claim.stripe_id)
+
+
 def _kept(discount_ids: list[str]) -> list[Any]:
     """A list that is sent replaces the whole list, so whatever stays must be named again."""
     return [{"discount": discount_id} for discount_id in discount_ids]

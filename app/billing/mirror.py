@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 import stripe
+from flask import current_app
 
-from app.billing import payments, plan, shapes
+from app.billing import coupons, payments, plan, shapes
 from app.billing.claims import Claim
-from app.billing.client import Json, client, listed, plain
+from app.billing.client import Json, client, id_of, listed, plain
 from app.billing.models import Invoice, Subscription
 from app.core.database import db
 
@@ -25,7 +26,8 @@ def refresh(claim: Claim, *, with_invoices: bool = False) -> bool:
     found = list(listed("subscriptions", customer=claim.stripe_id, status="all", expand=expand))
     store_subscriptions(claim, found)
 
-    known = {invoice.stripe_id: invoice.status for invoice in plan.invoices(claim.user_id)}
+    # A draft can be edited with no change of status, so it never counts as known.
+    known = {i.stripe_id: i.status for i in plan.invoices(claim.user_id) if i.status != "draft"}
     latest = filter(None, (subscription["latest_invoice"] for subscription in found))
     if with_invoices or any(known.get(invoice["id"]) != invoice["status"] for invoice in latest):
         refresh_invoices(claim)
@@ -34,6 +36,10 @@ def refresh(claim: Claim, *, with_invoices: bool = False) -> bool:
 
 
 def store_subscriptions(claim: Claim, subscriptions: list[Json]) -> None:
+    for subscription in subscriptions:
+        for item in subscription["items"]["data"]:
+            if item["price"]["currency"] != subscription["currency"]:
+                item["price"] = _price_in_every_currency(item["price"]["id"])
     columns = {
         s["id"]: shapes.subscription_columns(s, _inherited_discounts(s)) for s in subscriptions
     }
@@ -65,9 +71,20 @@ def refresh_invoices(claim: Claim) -> None:
     claim.commit()
 
 
+def _price_in_every_currency(price_id: str) -> Json:
+    """A subscriber stays on their price when we author a new one, so settings cannot say."""
+    seen: dict[str, Json] = current_app.extensions.setdefault("stripe_prices", {})
+    if price_id not in seen:
+        price = client().v1.prices.retrieve(price_id, {"expand": ["currency_options"]})
+        seen[price_id] = plain(price)
+    return seen[price_id]
+
+
 def _inherited_discounts(subscription: Json) -> list[Json]:
+    """The customer's discount, if it applies, or would do but for a reward."""
     discount = subscription["customer"].get("discount")
-    if subscription["discounts"] or not discount:
+    own = (id_of(found["source"]["coupon"]) for found in subscription["discounts"])
+    if not discount or not all(map(coupons.percent_in, own)):
         return []
     # Its coupon lies too deep to expand, and may since have been deleted.
     if isinstance(coupon := discount["source"]["coupon"], str):

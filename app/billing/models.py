@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from sqlalchemy import JSON, ColumnElement, ForeignKey
 from sqlalchemy.ext.hybrid import hybrid_property
@@ -19,6 +19,8 @@ class Discount(TypedDict):
     coupon: str | None
     # In minor units: what it took off an invoice, or would take off a subscription's next one.
     amount: int
+    # It is the customer's, and applies only while the subscription has none of its own.
+    inherited: NotRequired[bool]
 
 
 class Customer(Model):
@@ -59,7 +61,7 @@ class Subscription(Model):
     period_end: Mapped[datetime] = mapped_column(index=True)
     # When a scheduled cancellation takes effect.
     ends_at: Mapped[datetime | None]
-    # Its own discounts in order, or else the customer's, which applies only while it has none.
+    # Its own discounts in order, after the customer's if it has none but rewards.
     discounts: Mapped[list[Discount]] = mapped_column(JSON)
     stamp: Mapped[str | None]
 
@@ -73,14 +75,26 @@ class Subscription(Model):
         return cls.status.in_(ENDED)
 
     @hybrid_property
+    def bills_again(self) -> bool:
+        """Whether another monthly bill is coming. An end date may lie beyond it."""
+        outlasts = self.ends_at is None or self.ends_at > self.period_end
+        return self.status in RUNNING and self.monthly and self.collecting and outlasts
+
+    @bills_again.inplace.expression
+    @classmethod
+    def _bills_again(cls) -> ColumnElement[bool]:
+        outlasts = cls.ends_at.is_(None) | (cls.ends_at > cls.period_end)
+        return cls.status.in_(RUNNING) & cls.monthly & cls.collecting & outlasts
+
+    @hybrid_property
     def renews(self) -> bool:
-        """Whether another monthly bill is coming."""
-        return self.status in RUNNING and self.monthly and self.collecting and self.ends_at is None
+        """Whether monthly bills are coming with no end in sight."""
+        return self.bills_again and self.ends_at is None
 
     @renews.inplace.expression
     @classmethod
     def _renews(cls) -> ColumnElement[bool]:
-        return cls.status.in_(RUNNING) & cls.monthly & cls.collecting & cls.ends_at.is_(None)
+        return cls.bills_again & cls.ends_at.is_(None)
 
 
 class Invoice(Model):

@@ -106,7 +106,7 @@ def _find_price() -> Json | None:
 
 
 def _is_as_authored(price: Json) -> bool:
-    options = {**price["currency_options"], price["currency"]: price}
+    options = {**(price.get("currency_options") or {}), price["currency"]: price}
     charged = {code.upper(): (o["unit_amount"], o["tax_behavior"]) for code, o in options.items()}
     authored = {code: (amount, "inclusive") for code, amount in settings().prices.items()}
     return charged == authored and _holds(

@@ -3,7 +3,6 @@
 from app.billing.client import Json, id_of
 from app.billing.models import Discount
 from app.core import clock
-from app.core.settings import settings
 
 STAMP = "munchable_redemption"
 
@@ -11,7 +10,7 @@ STAMP = "munchable_redemption"
 def subscription_columns(subscription: Json, inherited: list[Json]) -> Json:
     """`inherited` is the customer's discount, if any. Every discount has its coupon expanded."""
     items = subscription["items"]["data"]
-    currency = subscription["currency"].upper()
+    currency = subscription["currency"]
     amount = sum(
         _unit_amount(item["price"], currency) * (item.get("quantity") or 1) for item in items
     )
@@ -19,16 +18,19 @@ def subscription_columns(subscription: Json, inherited: list[Json]) -> Json:
     period_end = items[0]["current_period_end"]
     # The portal sets only `cancel_at`; the API's flag may come alone too.
     ends_at = subscription["cancel_at"] or (subscription["cancel_at_period_end"] and period_end)
+    discounts = _applied_in_order([*inherited, *subscription["discounts"]], amount, period_end)
+    if inherited:
+        discounts[0]["inherited"] = True
     return {
         "status": subscription["status"],
-        "currency": currency,
+        "currency": currency.upper(),
         "amount": amount,
         "monthly": (recurring["interval"], recurring["interval_count"]) == ("month", 1),
         "collecting": not subscription.get("pause_collection"),
         "created_at": clock.at(subscription["created"]),
         "period_end": clock.at(period_end),
         "ends_at": clock.at(ends_at) if ends_at else None,
-        "discounts": _applied_in_order(subscription["discounts"] or inherited, amount),
+        "discounts": discounts,
         "stamp": subscription["metadata"].get(STAMP),
     }
 
@@ -59,11 +61,13 @@ def discount_columns(discount: Json, amount: int) -> Discount:
     return {"id": discount["id"], "coupon": id_of(discount["source"]["coupon"]), "amount": amount}
 
 
-def _applied_in_order(discounts: list[Json], amount: int) -> list[Discount]:
+def _applied_in_order(discounts: list[Json], amount: int, billed_at: int) -> list[Discount]:
     applied = []
     for discount in discounts:
         coupon = discount["source"]["coupon"]
-        terms = coupon if isinstance(coupon, dict) else {}
+        # A repeating discount is still listed after the last bill that it applies to.
+        lasts = discount["end"] is None or discount["end"] > billed_at
+        terms = coupon if lasts and isinstance(coupon, dict) else {}
         by_percent = int(amount * (terms.get("percent_off") or 0) / 100 + 0.5)
         taken = min(amount, terms.get("amount_off") or by_percent)
         applied.append(discount_columns(discount, taken))
@@ -72,7 +76,5 @@ def _applied_in_order(discounts: list[Json], amount: int) -> list[Discount]:
 
 
 def _unit_amount(price: Json, currency: str) -> int:
-    """A price shows its default currency; the others are the ones that we authored."""
-    if price["currency"].upper() == currency or currency not in settings().prices:
-        return int(price["unit_amount"] or 0)
-    return settings().prices[currency]
+    option = (price.get("currency_options") or {}).get(currency, price)
+    return int(option["unit_amount"] or 0)

@@ -61,11 +61,18 @@ class Detach:
 
 
 @dataclass(frozen=True)
+class Strip:
+    """Take every reward coupon off one draft."""
+
+    draft: Invoice
+
+
+@dataclass(frozen=True)
 class Expire:
     checkout_session_id: str
 
 
-Step = Attach | Confirm | Spend | Close | Adopt | Detach | Expire
+Step = Attach | Confirm | Spend | Close | Adopt | Detach | Strip | Expire
 
 
 def terms_for(banked: int, amount: int, currency: str) -> Terms:
@@ -81,7 +88,7 @@ def next_step(position: Position) -> Step | None:
         return returned
     if live and live.awaits_checkout:
         return _expire_unwanted(position, live)
-    if step := _account_for_invoices(position):
+    if step := _account_for_invoices(position) or _strip_held_drafts(position):
         return step
     if live:
         return _follow(position, live)
@@ -91,7 +98,7 @@ def next_step(position: Position) -> Step | None:
 def next_look(position: Position, now: datetime) -> datetime | None:
     """With no step left: when to read Stripe again, in case no webhook prompts us."""
     live, subscription = position.live, position.subscription
-    if live and subscription and not (live.awaits_checkout or position.drafts(subscription)):
+    if live and subscription and not (live.awaits_checkout or position.next_draft(subscription)):
         return max(now, subscription.period_end) + HOUR
     held_up = position.free and subscription and subscription.renews
     return now + HOUR if live or held_up else None
@@ -135,13 +142,22 @@ def _account_for_invoices(position: Position) -> Step | None:
     return None
 
 
+def _strip_held_drafts(position: Position) -> Strip | None:
+    """A reward would wait on one for ever, or be billed on it and on the next invoice too."""
+    for subscription in position.subscriptions:
+        for draft in position.drafts(subscription):
+            if position.ours(draft) and draft is not position.next_draft(subscription):
+                return Strip(draft)
+    return None
+
+
 def _follow(position: Position, live: Redemption) -> Step | None:
     subscription = _subscription_of(position, live)
     waiting = position.waiting(subscription)
     ours = [discount for discount in waiting if position.coupon_of(discount) == live.coupon]
     if not ours or _must_come_off(subscription) or position.holds_withdrawn_reward:
         return _abandon(position, live)
-    if len(position.ours(subscription)) > 1:
+    if _is_stacked(position, subscription) or _hides_a_discount(position, subscription):
         return Detach(subscription)
     if live.state is State.SENDING or live.discount_id is None:
         return Confirm(live, ours[0]["id"])
@@ -177,9 +193,9 @@ def _account_for_strays(position: Position) -> Adopt | Detach | None:
 
 def _attach(position: Position) -> Attach | None:
     subscription = position.subscription
-    if not (position.free and subscription and subscription.renews) or position.drafts(
-        subscription
-    ):
+    if not (position.free and subscription and subscription.renews):
+        return None
+    if position.next_draft(subscription):
         return None
     amount = position.before_rewards(subscription)
     return Attach(subscription, terms_for(position.free, amount, subscription.currency))
@@ -193,7 +209,18 @@ def _closed_try(position: Position, tries: list[Redemption], available: int) -> 
 
 def _must_come_off(subscription: Subscription) -> bool:
     """A reward is a share of one month, on a bill that will really be sent."""
-    return subscription.ended or not subscription.monthly
+    return subscription.ended or not (subscription.monthly and subscription.collecting)
+
+
+def _is_stacked(position: Position, subscription: Subscription) -> bool:
+    holders: list[Subscription | Invoice] = [subscription, *position.drafts(subscription)]
+    return any(len(position.ours(holder)) > 1 for holder in holders)
+
+
+def _hides_a_discount(position: Position, subscription: Subscription) -> bool:
+    """The customer was given one after ours went on. Attaching afresh keeps both."""
+    inherited = any(other.get("inherited") for other in position.others(subscription))
+    return inherited and bool(position.ours(subscription)) and not position.next_draft(subscription)
 
 
 def _is_stamped(position: Position, redemption: Redemption) -> bool:

@@ -27,7 +27,7 @@ def warn_of_charges() -> Counter[str]:
         select(Subscription.user_id, Invoice.id)
         .join(Invoice, Invoice.subscription_id == Subscription.id)
         .where(
-            Subscription.renews,
+            Subscription.bills_again,
             Subscription.period_end <= clock.now() + timedelta(days=settings().charge_notice_days),
             Invoice.id == this_month.correlate(Subscription).scalar_subquery(),
             Invoice.status == "paid",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 
 from dateutil.relativedelta import relativedelta
 
@@ -27,6 +28,8 @@ class Outlook:
     subscription: Subscription | None
     # The coming bills, as far as the first that the rewards do not fill. Empty if none is coming.
     bills: list[Bill]
+    # Whether a banked reward will go on those bills: not if they are ending, or free anyway.
+    takes_rewards: bool
     # An invoice whose payment has failed.
     overdue: Invoice | None
     has_invoices: bool
@@ -68,15 +71,15 @@ class Outlook:
 
         A bill's coupon goes on as soon as the one before it is paid for, and never changes.
         """
-        if not self.bills:
+        if not (self.subscription and self.takes_rewards):
             return None
-        taken = sum(1 for bill in self.bills if bill.percent)
+        taken = {bill.date: bill.percent for bill in self.bills}
         months = 0
         while True:
-            date = self.bills[0].date + relativedelta(months=months)
-            open_until = date - relativedelta(months=1) if months < taken else date
-            has_room = months >= taken or (months > 0 and self.bills[months].percent < 100)
-            if has_room and moment < open_until:
+            date = _renewal(self.subscription, months)
+            percent = taken.get(date, 0)
+            open_until = _renewal(self.subscription, months - 1) if percent else date
+            if percent < 100 and moment < open_until:
                 return date
             months += 1
 
@@ -89,25 +92,43 @@ def outlook(user_id: int) -> Outlook:
     return Outlook(
         rewards=position.rewards,
         subscription=subscription,
-        bills=_coming_bills(position, subscription) if subscription and subscription.renews else [],
+        bills=_coming_bills(position, subscription) if subscription else [],
+        takes_rewards=subscription is not None and _takes_rewards(position, subscription),
         overdue=next(unpaid, None) if failing else None,
         has_invoices=bool(position.invoices),
     )
 
 
 def _coming_bills(position: Position, subscription: Subscription) -> list[Bill]:
+    if not subscription.bills_again:
+        return []
     amount, currency = position.before_rewards(subscription), subscription.currency
-    banked = sum(reward.banked for reward in position.rewards)
-    attached = sum(reward.on_the_way for reward in position.rewards)
+    takes_rewards = _takes_rewards(position, subscription)
+    banked = sum(reward.banked for reward in position.rewards) if takes_rewards else 0
+    attached = sum(reward.on_the_way for reward in position.rewards) if amount else 0
     bills = []
-    for draft in position.drafts(subscription):
+    if draft := position.next_draft(subscription):
         used, attached = (attached, 0) if position.ours(draft) else (0, attached)
         bills.append(Bill(draft.created_at, draft.total, currency, used))
-    months = 0
-    while not months or bills[-1].percent:
+    for months in count():
         terms = terms_for(attached or banked, amount, currency)
+        total = amount - percent_of(amount, terms.coupon)
+        if attached and position.ours(subscription):
+            total = position.after_discounts(subscription)
+        bills.append(Bill(_renewal(subscription, months), total, currency, terms.percent))
+        if not (takes_rewards and terms.percent):
+            break
         banked, attached = (banked if attached else banked - terms.percent), 0
-        date = subscription.period_end + relativedelta(months=months)
-        bills.append(Bill(date, amount - percent_of(amount, terms.coupon), currency, terms.percent))
-        months += 1
     return bills
+
+
+def _takes_rewards(position: Position, subscription: Subscription) -> bool:
+    return subscription.renews and position.before_rewards(subscription) > 0
+
+
+def _renewal(subscription: Subscription, months_after_next: int) -> datetime:
+    """One that began on the 31st goes back to the 31st after a short month."""
+    upcoming, day = subscription.period_end, subscription.created_at.day
+    if upcoming + relativedelta(day=day) != upcoming:
+        day = upcoming.day
+    return upcoming + relativedelta(months=months_after_next, day=day)

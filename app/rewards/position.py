@@ -7,6 +7,7 @@ from sqlalchemy import select
 from app.accounts.users import get_user
 from app.billing import coupons, plan
 from app.billing.models import Discount, Invoice, Subscription
+from app.billing.prices import percent_of
 from app.core.database import db
 from app.rewards import ledger
 from app.rewards.ledger import Standing
@@ -46,6 +47,12 @@ class Position:
             if invoice.status == "draft" and invoice.subscription_id == subscription.id
         ]
 
+    def next_draft(self, subscription: Subscription) -> Invoice | None:
+        """The bill that is about to go out. An older draft is held, and may never be sent."""
+        own = (i for i in reversed(self.invoices) if i.subscription_id == subscription.id)
+        latest = next(own, None)
+        return latest if latest and latest.status == "draft" else None
+
     def coupon_of(self, discount: Discount) -> int | None:
         """The percent of the reward coupon behind a discount, or None if it is someone else's."""
         if discount["coupon"] is not None:
@@ -67,6 +74,14 @@ class Position:
     def before_rewards(self, subscription: Subscription) -> int:
         """The next bill, after the discounts that are not ours."""
         return subscription.amount - sum(other["amount"] for other in self.others(subscription))
+
+    def after_discounts(self, subscription: Subscription) -> int:
+        """The next bill, after every discount that the subscription has, in Stripe's order."""
+        amount = subscription.amount
+        for discount in subscription.discounts:
+            coupon = self.coupon_of(discount)
+            amount -= percent_of(amount, coupon) if coupon else min(amount, discount["amount"])
+        return amount
 
 
 def position_of(user_id: int) -> Position:

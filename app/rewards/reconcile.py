@@ -7,10 +7,21 @@ from datetime import datetime
 from app.billing import checkouts, coupons, discounts, mirror, upkeep
 from app.billing.claims import Claim
 from app.billing.client import id_of
-from app.billing.models import Subscription
+from app.billing.models import Invoice, Subscription
 from app.core import clock
 from app.rewards import decisions
-from app.rewards.decisions import Adopt, Attach, Close, Confirm, Detach, Expire, Spend, Step, Terms
+from app.rewards.decisions import (
+    Adopt,
+    Attach,
+    Close,
+    Confirm,
+    Detach,
+    Expire,
+    Spend,
+    Step,
+    Strip,
+    Terms,
+)
 from app.rewards.models import State
 from app.rewards.position import Position, position_of
 from app.rewards.redemptions import close, live_redemption, open_redemption
@@ -96,6 +107,10 @@ class Reconciliation:
                 self._detach(position, subscription)
                 self._read_stripe(with_invoices=True)
                 self.outcomes["detached"] += 1
+            case Strip(draft):
+                self._strip(position, draft)
+                self._read_stripe(with_invoices=True)
+                self.outcomes["detached"] += 1
             case Expire(checkout_session_id):
                 checkouts.expire(checkout_session_id)
                 self._read_stripe()
@@ -115,10 +130,18 @@ class Reconciliation:
         )
 
     def _detach(self, position: Position, subscription: Subscription) -> None:
-        self.claim.commit()
         for draft in position.drafts(subscription):
             if position.ours(draft):
-                discounts.keep_on_draft(draft.stripe_id, [d["id"] for d in position.others(draft)])
-        if position.ours(subscription) and not subscription.ended:
-            keep = [discount["id"] for discount in position.others(subscription)]
+                self._strip(position, draft)
+        ours = position.ours(subscription)
+        if ours and not subscription.ended:
+            keep = [d["id"] for d in position.others(subscription) if not d.get("inherited")]
+            self.claim.commit()
             discounts.keep_on_subscription(subscription.id, keep)
+            if any(discount.get("inherited") for discount in ours):
+                discounts.take_from_customer(self.claim)
+
+    def _strip(self, position: Position, draft: Invoice) -> None:
+        keep = [discount["id"] for discount in position.others(draft)]
+        self.claim.commit()
+        discounts.keep_on_draft(draft.stripe_id, keep)

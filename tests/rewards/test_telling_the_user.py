@@ -99,3 +99,33 @@ def test_one_e_mail_comes_before_the_first_charge_after_a_free_month(buyer, cloc
     for days in (5, 3):
         buyer.renew(after=-timedelta(days=days))
     assert subjects() == ["Your free month ends on 10 May 2027"]
+
+
+def test_bills_go_back_to_the_31st_after_a_short_month(world, buyer, clock):
+    clock.set("2027-03-31T12:00")
+    buyer.subscribe()
+    buyer.grant(100)
+    origin = buyer.grant(20)
+    world.catch_up()
+    coming = outlook(buyer.id)
+    assert f"{coming.bill_date_for(origin):%d %B}" == "31 May"
+    assert f"{coming.bill_date_if_granted(clock.now + timedelta(days=62)):%d %B}" == "30 June"
+    assert f"{coming.bill_date_if_granted(clock.now + timedelta(days=99)):%d %B}" == "31 July"
+
+
+def test_a_promise_made_in_the_draft_hour_allows_for_what_is_waiting(world, buyer, clock):
+    buyer.subscribe()
+    buyer.renew(after=timedelta(minutes=10))
+    buyer.grant(20)
+    world.catch_up()
+    promised = outlook(buyer.id).bill_date_if_granted(clock.now + timedelta(days=28))
+    assert f"{promised:%d %B}" == "10 June"
+
+
+def test_a_failed_payment_names_what_is_left_after_a_credit_note(world, stripe, buyer, page):
+    buyer.subscribe()
+    world.stripe.act.change_card(buyer.customer, cards.FAILS_LATER)
+    buyer.renew()
+    stripe.credit_notes.create({"invoice": buyer.invoices[-1]["id"], "amount": 300})
+    world.catch_up()
+    assert "We could not take £7 for your bill" in page()
