@@ -87,17 +87,25 @@ def known_share(text: str, vocabulary: Vocabulary) -> float:
 
 
 def _spaced(word: Word, vocabulary: Vocabulary) -> str:
-    """Part an unknown word that is two known ones, where the engine nearly saw a space."""
+    """Part a word that is two known ones, where the engine nearly saw a space."""
     for letters in LETTERS.finditer(word.text):
         for seam in word.seams:
             halves = word.text[letters.start() : seam], word.text[seam : letters.end()]
             if (
                 min(map(len, halves)) > 1
-                and not vocabulary.knows_word(letters[0])
                 and all(map(vocabulary.knows_word, halves))
+                and _may_part(letters[0], halves, vocabulary)
             ):
                 return f"{word.text[:seam]} {word.text[seam:]}"
     return word.text
+
+
+def _may_part(word: str, halves: tuple[str, str], vocabulary: Vocabulary) -> bool:
+    """The vocabulary takes "brownrice" for a compound, so a known word may be two as well."""
+    if not vocabulary.knows_word(word):
+        return True
+    means_the_same = vocabulary.allergens(" ".join(halves)) == vocabulary.allergens(word)
+    return min(map(len, halves)) > 2 and means_the_same
 
 
 def _rejoined(before: Token, after: Token, vocabulary: Vocabulary) -> str | None:
