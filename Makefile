@@ -34,13 +34,12 @@ soak: .venv/installed-dev
 		|| { echo "pip could not install the packages: check your connection, and run make again." >&2; exit 1; }
 	@touch $@
 
-# The file is complete as pinned. Resolving it would add a second, clashing build of OpenCV.
 .venv/installed-dev: .venv/installed requirements-dev.txt
-	@$(BIN)/python -m pip install -q --no-deps -r requirements-dev.txt
+	@$(BIN)/python -m pip install -q -r requirements-dev.txt
 	@touch $@
 
 # Needs uv. Existing pins are kept; add `UPGRADE=--upgrade` to move them.
 PIN = uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate $(UPGRADE)
 pins:
 	$(PIN) pyproject.toml -o requirements.txt
-	$(PIN) pyproject.toml --extra dev -c requirements.txt --no-emit-package opencv-python -o requirements-dev.txt
+	$(PIN) pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt
