@@ -11,19 +11,23 @@ from app.diet.vocabulary import Kind
 _MERE_LETTERS = frozenset({Kind.LETTER, Kind.AND, Kind.OR, Kind.OF})
 _IN_LIST = (",", ";")
 _HEADS = (":", "(")
+_WARNINGS = (Kind.FACTORY, Kind.DISCLAIMER)
 
 
 def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
     in_prose = False
     for at, node in enumerate(sentence):
         item = node.item
-        if item.plain:
+        in_prose |= node.is_advice
+        if item.plain or node.is_advice:
             continue
         for start, end in item.unknown:
             yield Flaw.UNRECOGNISED, (node.offset + start, node.offset + end)
         if item.dangling and not _is_completed(node) and not (in_prose and node.after):
             yield Flaw.CUT_OFF, node.span
-        is_empty = _names_no_food(node) or _is_stray_letter(node, sentence[max(at - 1, 0)])
+        previous = sentence[max(at - 1, 0)]
+        is_empty = _names_no_food(node) or _is_stray_letter(node, previous)
+        is_empty = is_empty and not _is_pressed_from(node, previous)
         if is_empty and not item.unknown and not in_prose:
             yield Flaw.UNRECOGNISED, node.span
         in_prose |= node.before == "." and Kind.PROSE in item.kinds and not item.is_food
@@ -36,6 +40,21 @@ def torn_start(first: Node) -> Iterator[tuple[Flaw, Span]]:
         yield Flaw.CUT_OFF, first.span
 
 
+def torn_end(last: Node) -> Iterator[tuple[Flaw, Span]]:
+    """A text that stops at "sugar with", "May also" or "Made in a factory that handles"."""
+    if last.after:
+        return
+    item = last.item
+    *earlier, final = (term.meaning for term in item.terms)
+    if item.terms[-1].key == "a" and earlier:
+        final = earlier[-1]
+    is_bare_warning = final.kind in _WARNINGS and last.before == "." and not item.is_food
+    is_bare_warning = is_bare_warning and not item.denials.is_claim
+    is_hedge = "hedge" in item.terms[0].meaning.has and len(item.terms) <= 2 and not item.is_food
+    if (final.leads_on and not final.is_thing) or is_bare_warning or is_hedge:
+        yield Flaw.CUT_OFF, last.span
+
+
 def _is_stray_letter(node: Node, previous: Node) -> bool:
     """Letters stand alone only as vitamins ("A, D") and as initials ("L. casei")."""
     if not (node.item.kinds <= _MERE_LETTERS and node.item.words.isalpha()):
@@ -43,6 +62,11 @@ def _is_stray_letter(node: Node, previous: Node) -> bool:
     kinds = previous.item.kinds
     after_vitamin = Kind.ADDITIVE in kinds or (kinds <= _MERE_LETTERS and previous is not node)
     return node.before in _IN_LIST and node.after in (*_IN_LIST, "") and not after_vitamin
+
+
+def _is_pressed_from(node: Node, previous: Node) -> bool:
+    """As in "mango, purée", which has a comma too many."""
+    return "pressed" in node.item.traits and Kind.FRUIT in previous.item.kinds
 
 
 def _is_completed(node: Node) -> bool:
@@ -64,7 +88,7 @@ def _names_no_food(node: Node) -> bool:
         return len(item.terms) == 1 and kinds <= NEGATIONS and node.after not in _HEADS
     if item.is_food or node.after in _HEADS or node.before == ")" or kinds <= _MERE_LETTERS:
         return False
-    if is_prose and len(item.terms) > 2:
+    if (is_prose and len(item.terms) > 2) or ("aside" in item.traits and Kind.FORM not in kinds):
         return False
     if node.depth:  # "(dried, organic)" describes the food before it
         return Kind.FORM in kinds and node.before in _IN_LIST

@@ -3,7 +3,6 @@
 One pass, so time is linear in the text.
 """
 
-import html
 import re
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from app.diet.findings import Span
 from app.diet.items import Item, percent_in, read_item
 from app.diet.mentions import Stance
+from app.diet.tidying import tidy
 from app.diet.vocabulary import NOTHING
 
 MAX_CHARACTERS = 10_000
@@ -51,6 +51,7 @@ class Node:
     softeners: frozenset[str] = NOTHING
     own_sentence: bool = False
     disclaimed: bool = False
+    is_advice: bool = False
 
     @property
     def span(self) -> Span:
@@ -81,15 +82,14 @@ _ANY_MARK = re.escape("".join(_MARKS))
 _ITEM = re.compile(
     rf"""(\s*+)((?:[^{_ANY_MARK}]++
         |(?<=\d)[.,](?=\d)                      # a decimal comma
+        |(?<=\bno)\.(?=\s*+\d)                 # "red no. 40"
         |(?<!\s)-|-(?!\s)|-(?=\s++[_*]*+(?:free|frei|vrij)\b)   # a hyphen, and not a dash
         |[(\[][\s_*]*+\d[\d.,]*+\s*+%[\s_*]*+[)\]]              # a percentage in brackets
     )*+)(\.\.\.|[{_ANY_MARK}]|\Z)""",
     re.VERBOSE,
 )
 _LAST_PERCENT = re.compile(r"(?:\s[(\[]?|[(\[])\s?\d[\d.,]{0,6}\s?%\s?[)\]]?\Z")
-_MARKUP = re.compile(r"&#?\w{2,8};|</?(?:b|i|u|em|strong|span|p|br)\b[^<>]{0,40}>")
-_SHORT_LINE = 25
-_NO_COMMAS = re.compile(r"(?:[^,;\n]*+\n){2}[^,;]*+\Z|(?=.*? )(?:[^,;\n]++\n){3}")
+_RUNS_ON = 4  # items
 
 
 def parse(text: str) -> Parsed:
@@ -101,7 +101,9 @@ def parse(text: str) -> Parsed:
     before = "."
     languages = offset = 0
     has_start = False  # until a bracket has opened, one that closes means that the start is lost
-    for space, printed, punctuation in _ITEM.findall(_tidy(text[:MAX_CHARACTERS])):
+    pieces = _ITEM.findall(tidy(text[:MAX_CHARACTERS]))
+    list_end = _end_of_unclosed_list(pieces)
+    for at, (space, printed, punctuation) in enumerate(pieces):
         offset += len(space)
         mark = _MARKS.get(punctuation, punctuation)
         node = _node(printed, offset, before, mark, languages) if printed else None
@@ -129,6 +131,11 @@ def parse(text: str) -> Parsed:
                 flaws.append((Flaw.TOO_DEEP, None))
         elif mark == ")" and parents:
             last, parent = parent, parents.pop()
+        elif at == list_end and (node.item.is_food if node else before == ")"):
+            # Nothing shows where the parts ended, so they do not count as a whole recipe.
+            if parent and parent.parts:
+                del parent.parts[1:]
+            parent = parents.pop()
         elif mark == "..." or (mark == ")" and not has_start):
             flaws.append((Flaw.CUT_OFF, (offset - len(mark), offset)))
         elif not mark:
@@ -139,6 +146,27 @@ def parse(text: str) -> Parsed:
         if node or mark != "," or before != ".":
             before = mark
     return parsed
+
+
+def _end_of_unclosed_list(pieces: list[tuple[str, str, str]]) -> int | None:
+    """The full stop that shows a list to be whole, although it has lost one closing bracket.
+
+    A list that was cut off inside a bracket stops soon after it, or has no full stop.
+    """
+    marks = [_MARKS.get(punctuation) for _, _, punctuation in pieces]
+    if marks.count("(") != marks.count(")") + 1:
+        return None
+    depth = opened = 0
+    stop = None
+    for at, mark in enumerate(marks):
+        if mark == "(" and not depth:
+            opened, stop = at, None
+        depth = max(depth + (mark == "(") - (mark == ")"), 0)
+        if mark == "." and depth == 1 and stop is None:
+            stop = at
+    if depth != 1 or stop is None or (marks[stop + 1] == "." and not pieces[stop + 1][1]):
+        return None
+    return stop if sum(bool(piece[1]) for piece in pieces[opened + 1 :]) >= _RUNS_ON else None
 
 
 def _node(printed: str, offset: int, before: str, after: str, languages: int) -> Node | None:
@@ -159,27 +187,3 @@ def _node(printed: str, offset: int, before: str, after: str, languages: int) ->
         node.has_star = name.count("*") == 1
         node.is_footnote = before == "." and name[0] in "*†" and not name.endswith("*")
     return node
-
-
-def _tidy(text: str) -> str:
-    """The text at the same length: in lower case, without HTML, and with its lines as meant."""
-    text = text.replace("İ", "i").lower()
-    if "&" in text or "<" in text:
-        text = _MARKUP.sub(_unmark, text)
-    if "\n" in text and _is_one_a_line(text):
-        lines = text.rstrip()
-        text = re.sub(r"(?<![-:.(\n])(?<![-:.(\n]\r)\n", "•", lines) + text[len(lines) :]
-    return text
-
-
-def _is_one_a_line(text: str) -> bool:
-    """With short lines and no commas, only a line end separates "cocoa" from "butter"."""
-    lengths = sorted(map(len, text.split("\n")))
-    return lengths[len(lengths) // 2] < _SHORT_LINE and bool(_NO_COMMAS.match(text))
-
-
-def _unmark(markup: re.Match[str]) -> str:
-    """Underscores are emphasis, which is ignored, so they keep the length at no cost."""
-    if markup[0].startswith("&"):
-        return html.unescape(markup[0]).ljust(len(markup[0]), "_")
-    return (" " if markup[0].strip("</ >") in ("p", "br") else "").ljust(len(markup[0]), "_")

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from app.diet.advice import mark_advice
 from app.diet.claims import apply_claims
 from app.diet.findings import Span
-from app.diet.flaws import flaws_in_sentence, torn_start
+from app.diet.flaws import flaws_in_sentence, torn_end, torn_start
 from app.diet.mentions import Mention, Stance
 from app.diet.parser import MAX_CHARACTERS, Flaw, Node, parse
 from app.diet.rules import STRICT, rules
@@ -36,6 +37,7 @@ def read(text: str) -> Reading:
         _read_sentence(reading, sentence)
     if parsed.nodes:
         reading.flaws += torn_start(parsed.nodes[0])
+        reading.flaws += torn_end(parsed.nodes[-1])
     if not reading.has_list:
         reading.flaws.append((Flaw.NO_LIST, None))
     return reading
@@ -62,6 +64,8 @@ def amount(node: Node) -> int:
 
 def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
     is_list = True
+    if reading.has_list and "advice" in sentence[0].item.traits:
+        mark_advice(sentence)
     if unusual := [node.item for node in sentence if not node.item.plain]:
         if any(item.opens for item in unusual):
             set_stances(sentence)

@@ -7,12 +7,13 @@ from app.diet.vocabulary import Kind
 
 _PARTS_TO_READ = 12
 _AGENTS = frozenset({Kind.ADDITIVE, Kind.STAPLE, Kind.FORM})
+_SOLIDS = frozenset({"cocoa", "fat", "milk"})  # what the law has a chocolate state
 _BASES = frozenset({Kind.CROP, Kind.DAIRY, Kind.STAPLE})
 
 
 def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
     node, meaning = nodes[at], mention.meaning
-    if mention.sourced:
+    if mention.sourced or (at and _is_remark(node, mention)):
         return True
     parts = _parts(nodes, at)
     if meaning.kind is Kind.ROLE:
@@ -41,6 +42,19 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
     return several and not all(part.allergens_only for part in parts)
 
 
+def _is_remark(node: Node, mention: Mention) -> bool:
+    """As in "see base of pack" or "Dark chocolate contains 70% cocoa solids", after the list."""
+    if node.is_advice:
+        return mention.meaning.traits == {"opaque"}
+    is_subject = node.before == "." and mention.stance is None and Kind.CONTAINS in node.item.kinds
+    return is_subject and "cocoa" in mention.meaning.has and bool(_stated(node.item) & _SOLIDS)
+
+
+def _stated(item: Item) -> set[str]:
+    stated = (each.meaning for each in item.mentions if each.stance is Stance.DECLARED)
+    return {trait for meaning in stated for trait in meaning.has}
+
+
 def _parts(nodes: list[Node], at: int) -> list[Item]:
     """The foods in an item's brackets or after its colon, unless they are only examples."""
     node = nodes[at]
@@ -62,7 +76,9 @@ def _parts(nodes: list[Node], at: int) -> list[Item]:
 def _is_base(part: Item, of_dough: bool) -> bool:
     """Whether a dish could be built on this, as dough is on a flour or a starch but not on oil."""
     if of_dough:
-        return "fat" not in part.traits and (Kind.CROP in part.kinds or "extracted" in part.traits)
+        is_flour = any("wheat" in mention.meaning.made_with for mention in part.mentions)
+        is_starchy = is_flour or Kind.CROP in part.kinds or "extracted" in part.traits
+        return is_starchy and "fat" not in part.traits
     return not _BASES.isdisjoint(part.kinds)
 
 

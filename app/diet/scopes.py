@@ -15,7 +15,8 @@ def set_stances(sentence: list[Node]) -> None:
         stances += stances[-1:] * (node.depth + 1 - len(stances))
         stance = stances[-1]
         if stance is not Stance.LISTED and node.before in (",", ";", ".") and item.is_food:
-            if not item.allergens_only or node.before == ".":
+            ends_names = item.names_only and Kind.AND in item.kinds and node.after == "."
+            if not (item.allergens_only or ends_names) or node.before == ".":
                 stance = Stance.LISTED
                 # The list has resumed, and nothing shows where: "may contain nuts, milk, sugar".
                 while warned:

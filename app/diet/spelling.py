@@ -1,11 +1,13 @@
 """From one word as it is printed to the words that the vocabulary holds.
 
-Inflections and German or Dutch compounds are undone. A misspelling is never repaired into a
-harmless food, and no word is taken apart if it could be a misread allergen.
+Inflections and German or Dutch compounds are undone. A word must look or sound the same as the
+name that it is taken for: we never pick the nearest name. No word is respelt or taken apart if it
+could be a misread allergen.
 """
 
 import re
 from functools import lru_cache
+from itertools import chain, product
 
 from app.diet.misreads import LONGEST_WORD, one_letter_away
 from app.diet.vocabulary import (
@@ -55,6 +57,10 @@ _INFLECTIONS = (
 _LINKING_SOUNDS = ("", "s", "n", "e", "en", "es", "er")
 _LINKING_WORDS = ("", "de", "di")
 _LONGEST_PART = 24
+_LOOK_ALIKES = {"l": "i", "i": "l", "1": "li", "rn": "m", "vv": "w"}
+_LOOK_ALIKE = re.compile("|".join(_LOOK_ALIKES))
+_SHORTEST_RESPELT = 6
+_SHORTEST_DOUBLED = 7
 
 
 def spell(printed: str) -> Stems | None:
@@ -70,12 +76,15 @@ def _spell(printed: str) -> Stems | None:
     if not word:
         return ()
     if word.isalpha():
-        stems = _derived(word) or _without_umlauts(word) or _with_capital_i(word)
+        stems = _derived(word) or _without_umlauts(word) or _as_it_sounds(word)
     elif word.isdecimal() or _ADDITIVE.fullmatch(word):
         return _number(word)
     else:
         glued = _WORD_AND_NUMBER.fullmatch(word)
         stems = _spell(glued[1]) if glued else None
+    stems = stems or _as_it_looks(word)
+    if not stems and "_" in printed:
+        stems = _between_underscores(printed)
     return stems if stems and not _hides_allergen(word, stems) else None
 
 
@@ -139,11 +148,36 @@ def _without_umlauts(word: str) -> Stems | None:
     return stems if all(each & DE and each != ANY_LANGUAGE for each in languages) else None
 
 
-def _with_capital_i(word: str) -> Stems | None:
-    """In many typefaces a capital I and a small l are the same stroke, as in "lodide"."""
-    places = [at for at, letter in enumerate(word) if letter == "l"] if len(word) > 5 else []
-    respelt = (f"{word[:at]}i{word[at + 1 :]}" for at in places[:4])
-    return next(filter(None, (_listed(each) or _derived(each) for each in respelt)), None)
+def _as_it_looks(word: str) -> Stems | None:
+    """In many typefaces I, l and 1 are one stroke, O is 0 and rn is m: "lodide", "T0MAT0"."""
+    if len(word) < _SHORTEST_RESPELT:
+        return None
+    word = word.replace("0", "o")
+    respelt = [
+        word[: found.start()] + letter + word[found.end() :]
+        for found in _LOOK_ALIKE.finditer(word)
+        for letter in _LOOK_ALIKES[found[0]]
+    ]
+    known = (_listed(each) or _derived(each) for each in (word, *respelt[:6]) if each.isalpha())
+    return next(filter(None, known), None)
+
+
+def _as_it_sounds(word: str) -> Stems | None:
+    """In a long name, a consonant is the same single or double: "lactobacilus"."""
+    for at in range(1, len(word)) if len(word) >= _SHORTEST_DOUBLED else ():
+        if word[at] in "bcdfglmnprstz":
+            letters = "" if word[at] == word[at - 1] else word[at] * 2
+            respelt = singular(word[:at] + letters + word[at + 1 :])
+            if base := respelt if respelt in vocabulary().entries else _uninflected(respelt):
+                return (base,)
+    return None
+
+
+def _between_underscores(printed: str) -> Stems | None:
+    """For "olio_di_oliva"."""
+    pieces = [_spell(piece) for piece in printed.split("_") if piece]
+    known = [piece for piece in pieces if piece]
+    return tuple(chain(*known)) if len(known) == len(pieces) else None
 
 
 def _compound(word: str, language: int) -> Stems | None:
@@ -178,13 +212,28 @@ def _run_together(word: str) -> Stems | None:
                 rest = singular(word[at + len(link) :])
                 if word.startswith(link, at) and len(rest) > 2 and _may_follow(entry, link, rest):
                     return (first, link, rest) if link else (first, rest)
+    return _before_a_food(word)
+
+
+def _before_a_food(word: str) -> Stems | None:
+    """A joining word or a long adjective that has run into a food: "andsugar", "organicrice"."""
+    entries = vocabulary().entries
+    for at in range(2, len(word) - 3):
+        first, rest = word[:at], singular(word[at:])
+        for before, food in product(entries.get(first, ()), entries.get(rest, ())):
+            kind = before.meaning.kind
+            leads = kind in (Kind.AND, Kind.OF) or (kind is Kind.DESCRIPTOR and at > 4)
+            if leads and food.meaning.is_food and before.languages & food.languages:
+                return first, rest
     return None
 
 
 def _may_follow(first: Entry, link: str, word: str) -> bool:
     for _, meaning, languages, _ in vocabulary().entries.get(word, ()):
         is_form = meaning.kind in (Kind.STAPLE, Kind.FORM)
-        is_long = len(word) > 4 and (bool(link) or meaning.kind is Kind.DESCRIPTOR)
+        is_long = len(word) > 4 and (
+            bool(link) or meaning.kind is Kind.DESCRIPTOR or meaning.is_food
+        )
         if languages & first.languages and (is_form or is_long or meaning.nameable):
             return True
     return False

@@ -124,4 +124,5 @@ def _merge(meanings: frozenset[Meaning]) -> Meaning:
         unless_from=frozenset.intersection(*assumed) if assumed else frozenset(),
         claim=reduce(or_, (each.claim for each in meanings)),
         nameable=any(each.nameable for each in meanings),
+        leads_on=any(each.leads_on for each in meanings),
     )

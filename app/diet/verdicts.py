@@ -12,7 +12,7 @@ from app.diet.reading import Reading, amount, read, stance_of
 from app.diet.recipes import is_spelled_out
 from app.diet.rules import STRICT
 from app.diet.tags import declared, traces
-from app.diet.vocabulary import NOTHING
+from app.diet.vocabulary import NOTHING, Kind
 
 __all__ = ["Assessment", "Doubt", "Evidence", "Finding", "Needs", "Verdict", "assess", "worst"]
 
@@ -53,6 +53,7 @@ _SETTINGS = {
     False: (NOTHING, frozenset({"savoury"})),
     True: (frozenset({"american"}), frozenset({"american", "savoury"})),
 }
+_STATES_OF_FRUIT = frozenset({"dried", "concentrated"})
 _DOUBTS = {
     Doubt.LOW_CONFIDENCE: "The photo of this label was hard to read, so words may be missing.",
     Doubt.REPORTED: "Someone has reported this list as wrong, and we have yet to check it.",
@@ -114,13 +115,16 @@ def _for_conditions(
             softeners = mention.softeners
             if claims or node.softeners:
                 softeners = softeners | claims | node.softeners
+            setting = savoury_setting if node.offset < sweet_from else sweet_setting
+            if meaning.kind is Kind.FRUIT:
+                setting |= node.item.traits & _STATES_OF_FRUIT
             for condition, verdict, reason, fodmap in effects(
                 meaning,
                 stance_of(node, mention),
                 amount(node),
                 is_assumed and is_spelled_out(reading.nodes, at, mention),
                 softeners,
-                savoury_setting if node.offset < sweet_from else sweet_setting,
+                setting,
             ):
                 if condition in conditions and fodmap not in tolerated:
                     start, end = mention.span

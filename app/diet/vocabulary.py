@@ -64,6 +64,7 @@ class Meaning:
     unless_from: frozenset[Kind] = frozenset()
     claim: frozenset[str] = NOTHING
     nameable: bool = False
+    leads_on: bool = False  # no text can end on it
 
     traits: frozenset[str] = field(init=False)
     conditions: frozenset[Condition] = field(init=False)  # all that its rules could affect
@@ -202,7 +203,8 @@ def _meaning(heading: str) -> Meaning:
     )
     sources = frozenset(Kind[source.upper()] for source in said.pop("unless-from", []))
     nameable = said.pop("nameable", None) is not None or kind == ["role"]
+    leads_on = said.pop("leads-on", None) is not None
     if said:
         raise KeyError(*said)
     name = kind[0].upper().replace("-", "_")
-    return Meaning(Kind[name], has, made_with, usually, sources, claim, nameable)
+    return Meaning(Kind[name], has, made_with, usually, sources, claim, nameable, leads_on)

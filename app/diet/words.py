@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     rf"""(\d++(?:[.,]\d++)?+(?:[\s_*]*+{_UNIT}|(?=\s*+k(?:j|cal))))   # an amount
     |e[\s_*-]++(?=\d{{3}}(?!\d*\s*{_UNIT})){_WORD}                # an E-number with a gap
     |{_WORD}
-    |[^\s_*\-‐‑–—'’‘`´"“”„«»%.,()\[\]®™©°†‡<>=≤≥~\#^]    # any other sign counts as a word
+    |(?!(?<=\*)/\*)[^\s_*\-‐‑–—'’‘`´"“”„«»%.,()\[\]®™©℮°†‡<>=≤≥~\#^]    # any other sign is a word
     """,
     re.VERBOSE,
 )

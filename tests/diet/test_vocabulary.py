@@ -12,6 +12,7 @@ from app.diet.lexicon import knows_word, recognised_share
 from app.diet.rules import DATA, rules
 from app.diet.vocabulary import LANGUAGES, Kind, rows, vocabulary
 
+SETTINGS = {"american", "savoury", "warned", "stated", "dried", "concentrated"}
 ENTRIES = [(key, entry) for key, entries in vocabulary().entries.items() for entry in entries]
 
 
@@ -25,7 +26,7 @@ def test_every_rule_with_a_verdict_gives_a_reason_in_whole_sentences():
         has_verdict = bool(rule.verdict or rule.if_major or rule.if_main)
         assert has_verdict == bool(rule.conditions) == rule.reason.endswith("."), rule.name
         assert (Condition.IBS in rule.conditions) == bool(rule.fodmap) or rule.name == "opaque"
-        assert rule.when <= {"american", "savoury", "warned", "stated"}, rule.name
+        assert rule.when <= SETTINGS, rule.name
 
 
 def test_every_rule_is_used_and_refers_only_to_rules_that_exist():
