@@ -1,5 +1,6 @@
 """Whether someone can eat a product, and why."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain
@@ -14,7 +15,17 @@ from app.diet.rules import STRICT
 from app.diet.tags import declared, traces
 from app.diet.vocabulary import NOTHING, Kind
 
-__all__ = ["Assessment", "Doubt", "Evidence", "Finding", "Needs", "Verdict", "assess", "worst"]
+__all__ = [
+    "Assessment",
+    "Doubt",
+    "Evidence",
+    "Finding",
+    "Needs",
+    "Verdict",
+    "assess",
+    "assess_each",
+    "worst",
+]
 
 
 class Doubt(StrEnum):
@@ -61,18 +72,33 @@ _DOUBTS = {
 }
 
 
+class _Readings(dict[str, Reading]):
+    def __missing__(self, text: str) -> Reading:
+        return self.setdefault(text, read(text))
+
+
 def assess(evidence: Evidence, needs: Needs) -> Assessment:
     """Never raises: a text that we cannot read is unknown, with a finding that says why."""
+    return _assess(evidence, needs, _Readings())
+
+
+def assess_each(evidence: Evidence, people: Iterable[Needs]) -> list[Assessment]:
+    """The same for several people, reading each text once."""
+    readings = _Readings()
+    return [_assess(evidence, needs, readings) for needs in people]
+
+
+def _assess(evidence: Evidence, needs: Needs, readings: _Readings) -> Assessment:
     checked = (*needs.conditions, None) if needs.avoid else needs.conditions
     if not checked:
         return Assessment(None, {}, ())
     text = evidence.text
-    reading = read(text)
+    reading = readings[text]
     findings = _triggers(text, reading, needs)
     if evidence.allergen_tags or evidence.trace_tags:
         findings += _from_tags(evidence, reading, needs, findings)
     for other in evidence.other_texts:
-        findings += _from_other_revision(other, needs, findings)
+        findings += _from_other_revision(other, readings[other], needs, findings)
     for flaw, span in reading.flaws[:_MOST_FLAWS]:
         words = _quote(text, span) if span else ""
         findings += [Finding(each, Verdict.UNKNOWN, words, flaw.value, span) for each in checked]
@@ -148,7 +174,9 @@ def _quote(text: str, span: Span) -> str:
     return " ".join(text[span[0] : span[1]].replace("_", "").split())
 
 
-def _from_other_revision(text: str, needs: Needs, known: list[Finding]) -> list[Finding]:
+def _from_other_revision(
+    text: str, reading: Reading, needs: Needs, known: list[Finding]
+) -> list[Finding]:
     """The triggers in another revision that are worse than what we have already."""
     so_far: dict[Condition | None, int] = {}
     for finding in known:
@@ -157,7 +185,7 @@ def _from_other_revision(text: str, needs: Needs, known: list[Finding]) -> list[
     preface = "Another version of this label lists this. "
     return [
         Finding(each.condition, each.verdict, each.ingredient, preface + each.reason, None)
-        for each in _triggers(text, read(text), needs)
+        for each in _triggers(text, reading, needs)
         if each.verdict in (Verdict.AVOID, Verdict.CAUTION)
         and PRECEDENCE[each.verdict] < so_far.get(each.condition, len(Verdict))
     ]

@@ -7,7 +7,17 @@ from app.accounts.caller import Caller
 from app.catalog.barcodes import canonical
 from app.catalog.listing import Listing, listing, listings
 from app.diet.conditions import Condition
-from app.diet.verdicts import Assessment, Doubt, Evidence, Finding, Needs, Verdict, assess, worst
+from app.diet.verdicts import (
+    Assessment,
+    Doubt,
+    Evidence,
+    Finding,
+    Needs,
+    Verdict,
+    assess,
+    assess_each,
+    worst,
+)
 from app.scans import history
 from app.scans.people import Household, Person, household_of
 
@@ -76,7 +86,8 @@ def decide(barcode: str, product: Listing | None, household: Household) -> Answe
 def _answer(
     barcode: str, product: Listing | None, evidence: Evidence, household: Household
 ) -> Answer:
-    checks = tuple(Check(person, assess(evidence, person.needs)) for person in household.people)
+    assessments = assess_each(evidence, (person.needs for person in household.people))
+    checks = tuple(map(Check, household.people, assessments))
     return Answer(barcode, product, evidence.doubts, household, checks)
 
 
