@@ -79,7 +79,7 @@ def mark_due(which: ColumnElement[bool], *, invoices_changed: bool = False) -> N
 
 def next_due() -> datetime | None:
     waiting = select(func.min(Customer.due_at)).where(Customer.lease_until.is_(None))
-    leased = select(func.min(Customer.lease_until))
+    leased = select(func.min(Customer.lease_until)).where(Customer.lease_until.is_not(None))
     moments = db.session.execute(select(waiting.scalar_subquery(), leased.scalar_subquery())).one()
     return min(filter(None, moments), default=None)
 

@@ -6,7 +6,7 @@ from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core import clock
-from app.core.database import Model
+from app.core.database import Model, sparse_index
 
 ENDED = ("canceled", "incomplete_expired")
 # While Stripe is still retrying a failed payment, the subscriber keeps Premium.
@@ -27,6 +27,8 @@ class Customer(Model):
     """A user who has been to checkout. The row is also the queue entry and lease for their work."""
 
     __tablename__ = "customers"
+    # Given a full index, SQLite looks for due work by going through everyone who has no lease.
+    __table_args__ = (sparse_index("customers", "lease_until"),)
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
     stripe_id: Mapped[str | None] = mapped_column(unique=True)
@@ -35,7 +37,7 @@ class Customer(Model):
     email: Mapped[str | None]
 
     due_at: Mapped[datetime | None] = mapped_column(index=True)
-    lease_until: Mapped[datetime | None] = mapped_column(index=True)
+    lease_until: Mapped[datetime | None]
     lease_token: Mapped[str | None]
     failures: Mapped[int] = mapped_column(default=0)
 

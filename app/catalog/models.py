@@ -6,12 +6,10 @@ from sqlalchemy import (
     ColumnElement,
     Dialect,
     ForeignKey,
-    Index,
     Text,
     TypeDecorator,
     and_,
     event,
-    text,
 )
 from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlalchemy.ext.hybrid import hybrid_property
@@ -20,7 +18,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from app.catalog import fulltext
 from app.catalog.names import search_words
 from app.core import clock
-from app.core.database import Model
+from app.core.database import Model, sparse_index
 
 
 class Source(StrEnum):
@@ -55,12 +53,6 @@ class Tags(TypeDecorator[Sequence[str]]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Sequence[str]:
         return tuple(value.split(",")) if value else ()
-
-
-def _sparse_index(table: str, column: str) -> Index:
-    """An index of the rows that have a value, which leaves out millions of imported ones."""
-    present = text(f"{column} IS NOT NULL")
-    return Index(f"ix_{table}_{column}", column, sqlite_where=present, postgresql_where=present)
 
 
 def _words_of_new(context: DefaultExecutionContext) -> str:
@@ -110,9 +102,9 @@ class Revision(Authored, Model):
 
     __tablename__ = "revisions"
     __table_args__ = (
-        _sparse_index("revisions", "user_id"),
-        _sparse_index("revisions", "device_id"),
-        _sparse_index("revisions", "kind"),
+        sparse_index("revisions", "user_id"),
+        sparse_index("revisions", "device_id"),
+        sparse_index("revisions", "kind", "id"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -143,7 +135,7 @@ class Report(Authored, Model):
     """Someone's word that a revision is wrong. It is open until an operator decides."""
 
     __tablename__ = "reports"
-    __table_args__ = (_sparse_index("reports", "user_id"), _sparse_index("reports", "device_id"))
+    __table_args__ = (sparse_index("reports", "user_id"), sparse_index("reports", "device_id"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
     revision_id: Mapped[int] = mapped_column(ForeignKey("revisions.id"), index=True)

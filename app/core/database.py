@@ -13,7 +13,18 @@ from typing import Any, ClassVar
 
 from flask import Flask
 from flask_sqlalchemy import SQLAlchemy
-from sqlalchemy import DateTime, Dialect, Enum, MetaData, TypeDecorator, event, func, select
+from sqlalchemy import (
+    DateTime,
+    Dialect,
+    Enum,
+    Index,
+    MetaData,
+    TypeDecorator,
+    event,
+    func,
+    select,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine import make_url
 from sqlalchemy.orm import DeclarativeBase
@@ -56,6 +67,12 @@ class Model(DeclarativeBase):
 
 
 db = SQLAlchemy(metadata=Model.metadata)
+
+
+def sparse_index(table: str, column: str, *then: str) -> Index:
+    """An index of only the rows that have a value, for a column in which most have none."""
+    name, present = f"ix_{table}_{column}", text(f"{column} IS NOT NULL")
+    return Index(name, column, *then, sqlite_where=present, postgresql_where=present)
 
 
 def init_database(app: Flask, address: str) -> None:

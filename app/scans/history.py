@@ -13,10 +13,11 @@ from app.scans.people import Household
 
 PAGE_SIZE = 20
 
+_NEWEST_FIRST = Scan.scanned_at.desc(), Scan.barcode.desc()
 _LATEST = Prepared(
     select(Scan.barcode, Scan.scanned_at)
     .where(Scan.profile_id == bindparam("profile_id"))
-    .order_by(Scan.scanned_at.desc())
+    .order_by(*_NEWEST_FIRST)
     .limit(bindparam("limit"))
     .offset(bindparam("offset"))
 )
@@ -51,7 +52,7 @@ def page(household: Household, number: int) -> tuple[Sequence[Scan], bool]:
     query = (
         select(Scan)
         .where(Scan.profile_id == household.profile_id)
-        .order_by(Scan.scanned_at.desc(), Scan.barcode)
+        .order_by(*_NEWEST_FIRST)
         .offset((number - 1) * PAGE_SIZE)
         .limit(PAGE_SIZE + 1)
     )

@@ -36,7 +36,7 @@ class Scan(Model):
     """The last time that someone checked a product. Its verdict is worked out afresh."""
 
     __tablename__ = "scans"
-    __table_args__ = (Index(None, "profile_id", "scanned_at"),)
+    __table_args__ = (Index(None, "profile_id", "scanned_at", "barcode"),)
 
     profile_id: Mapped[int] = mapped_column(
         ForeignKey("profiles.id", ondelete="CASCADE"), primary_key=True
