@@ -52,7 +52,8 @@ def months() -> list[Month]:
     products = select(Earning.period, func.count()).group_by(Earning.period)
     products = products.where(Earning.period >= period_of(starts[0]))
     added = dict(db.session.execute(products).all())
-    settled = {total.period: total.percent for total in oversight.monthly_totals()}
+    totals = oversight.monthly_totals(period_of(starts[0]))
+    settled = {total.period: total.percent for total in totals}
     when = extract("year", LedgerEntry.granted_at), extract("month", LedgerEntry.granted_at)
     others = select(*when, func.sum(LedgerEntry.percent)).group_by(*when)
     others = others.where(~LedgerEntry.origin.startswith(ORIGIN_PREFIX))
@@ -87,10 +88,10 @@ def waiting() -> dict[str, int]:
 def reward_percents() -> dict[str, int]:
     """Where every percent ever granted is now."""
     is_withdrawn = LedgerEntry.withdrawal_reason.is_not(None)
-    percents = Counter(banked=0, on_the_way=0, spent=0, withdrawn=0)
-    granted = select(is_withdrawn, func.sum(LedgerEntry.percent)).group_by(is_withdrawn)
-    for withdrawn, percent in db.session.execute(granted):
-        percents["withdrawn" if withdrawn else "banked"] += percent
+    total = func.sum(LedgerEntry.percent)
+    granted = select(total.filter(~is_withdrawn), total.filter(is_withdrawn))
+    kept, taken_back = db.session.execute(granted).one()
+    percents = Counter(banked=kept or 0, on_the_way=0, spent=0, withdrawn=taken_back or 0)
     held = (
         select(is_withdrawn, Redemption.state, func.sum(Allocation.percent))
         .join_from(Allocation, Redemption)

@@ -106,5 +106,6 @@ def _settled(user_id: int) -> list[Month]:
 
 
 def _status(rewards: list[Standing], user_id: int, period: str) -> str:
-    own = (reward for reward in rewards if reward.origin.startswith(origin(user_id, period)))
+    prefix = origin(user_id, period)
+    own = (reward for reward in rewards if reward.origin.startswith(prefix))
     return min((reward.status for reward in own), key=STATUSES.index, default="earned")

@@ -35,7 +35,8 @@ class MonthlyTotal:
 
 def large_months(limit: int = 100) -> list[LargeMonth]:
     """The unsettled months that are worth much, largest first."""
-    last_settled = select(func.coalesce(func.max(Settlement.period), "")).scalar_subquery()
+    # As a subquery, PostgreSQL would expect a third of all earnings, and read every revision.
+    last_settled = db.session.scalar(select(func.max(Settlement.period))) or ""
     products = func.count()
     rows = db.session.execute(
         select(User.id, func.coalesce(User.email, ""), Earning.period, products)
@@ -53,11 +54,12 @@ def large_months(limit: int = 100) -> list[LargeMonth]:
     ]
 
 
-def monthly_totals() -> list[MonthlyTotal]:
-    """What each settled month granted, newest first."""
+def monthly_totals(since: str = "") -> list[MonthlyTotal]:
+    """What each settled month from this period on granted, newest first."""
     reward = ContributionReward
     totals = (
         select(reward.period, func.count(), func.sum(reward.new_products), func.sum(reward.percent))
+        .where(reward.period >= since)
         .group_by(reward.period)
         .order_by(reward.period.desc())
     )
