@@ -181,7 +181,13 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("customers", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_customers_due_at"), ["due_at"], unique=False)
-        batch_op.create_index(batch_op.f("ix_customers_lease_until"), ["lease_until"], unique=False)
+        batch_op.create_index(
+            "ix_customers_lease_until",
+            ["lease_until"],
+            unique=False,
+            sqlite_where=sa.text("lease_until IS NOT NULL"),
+            postgresql_where=sa.text("lease_until IS NOT NULL"),
+        )
 
     op.create_table(
         "invoices",
@@ -359,7 +365,7 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             "ix_revisions_kind",
-            ["kind"],
+            ["kind", "id"],
             unique=False,
             sqlite_where=sa.text("kind IS NOT NULL"),
             postgresql_where=sa.text("kind IS NOT NULL"),
@@ -651,7 +657,9 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("scans", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_scans_profile_id_scanned_at"), ["profile_id", "scanned_at"], unique=False
+            batch_op.f("ix_scans_profile_id_scanned_at_barcode"),
+            ["profile_id", "scanned_at", "barcode"],
+            unique=False,
         )
 
     op.create_table(
