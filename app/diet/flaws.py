@@ -6,7 +6,7 @@ from app.diet.findings import Span
 from app.diet.mentions import Stance
 from app.diet.negation import NEGATIONS
 from app.diet.parser import Flaw, Node
-from app.diet.vocabulary import Kind
+from app.diet.vocabulary import DE, Kind
 
 _MERE_LETTERS = frozenset({Kind.LETTER, Kind.AND, Kind.OR, Kind.OF})
 _IN_LIST = (",", ";")
@@ -18,16 +18,15 @@ def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
     in_prose = False
     for at, node in enumerate(sentence):
         item = node.item
-        in_prose |= node.is_advice
-        if item.plain or node.is_advice:
+        in_prose |= node.in_advice
+        if item.plain or node.outside_list:
             continue
         for start, end in item.unknown:
             yield Flaw.UNRECOGNISED, (node.offset + start, node.offset + end)
         if item.dangling and not _is_completed(node) and not (in_prose and node.after):
             yield Flaw.CUT_OFF, node.span
-        previous = sentence[max(at - 1, 0)]
-        is_empty = _names_no_food(node) or _is_stray_letter(node, previous)
-        is_empty = is_empty and not _is_pressed_from(node, previous)
+        is_empty = _names_no_food(node) or _is_stray_letter(node, sentence[max(at - 1, 0)])
+        is_empty = is_empty and not _describes_neighbour(sentence, at)
         if is_empty and not item.unknown and not in_prose:
             yield Flaw.UNRECOGNISED, node.span
         in_prose |= node.before == "." and Kind.PROSE in item.kinds and not item.is_food
@@ -51,6 +50,7 @@ def torn_end(last: Node) -> Iterator[tuple[Flaw, Span]]:
     is_bare_warning = final.kind in _WARNINGS and last.before == "." and not item.is_food
     is_bare_warning = is_bare_warning and not item.denials.is_claim
     is_hedge = "hedge" in item.terms[0].meaning.has and len(item.terms) <= 2 and not item.is_food
+    is_hedge = is_hedge and last.before != ":"  # "Best before: May 2027"
     if (final.leads_on and not final.is_thing) or is_bare_warning or is_hedge:
         yield Flaw.CUT_OFF, last.span
 
@@ -64,9 +64,22 @@ def _is_stray_letter(node: Node, previous: Node) -> bool:
     return node.before in _IN_LIST and node.after in (*_IN_LIST, "") and not after_vitamin
 
 
-def _is_pressed_from(node: Node, previous: Node) -> bool:
-    """As in "mango, purée", which has a comma too many."""
-    return "pressed" in node.item.traits and Kind.FRUIT in previous.item.kinds
+def _describes_neighbour(sentence: list[Node], at: int) -> bool:
+    """As in "mango, purée", "Mandeln, geröstet" or, at the start, "whole, peeled tomatoes"."""
+    item = sentence[at].item
+    if item.suspect:
+        return False
+    is_adjective = item.kinds == {Kind.DESCRIPTOR}
+    if not at:
+        rest = sentence[1].item if len(sentence) > 1 else item
+        return is_adjective and rest.plain and rest.terms[0].meaning.kind is Kind.DESCRIPTOR
+    previous = sentence[at - 1].item
+    if "pressed" in item.traits:
+        return Kind.FRUIT in previous.kinds
+    # Before a noun, a German participle would have an ending.
+    key, (start, end) = item.terms[-1].key, item.terms[-1].span
+    is_participle = item.language == DE and key.endswith("t") and end - start == len(key)
+    return is_adjective and is_participle and previous.is_food and bool(sentence[at].after)
 
 
 def _is_completed(node: Node) -> bool:

@@ -51,12 +51,17 @@ class Node:
     softeners: frozenset[str] = NOTHING
     own_sentence: bool = False
     disclaimed: bool = False
-    is_advice: bool = False
+    in_title: bool = False
+    in_advice: bool = False
 
     @property
     def span(self) -> Span:
         start, end = self.item.span
         return self.offset + start, self.offset + end
+
+    @property
+    def outside_list(self) -> bool:
+        return self.in_title or self.in_advice
 
     def hold(self, part: "Node") -> None:
         part.parent, part.top = self, self.top or self

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from app.diet.advice import mark_advice
 from app.diet.claims import apply_claims
 from app.diet.findings import Span
 from app.diet.flaws import flaws_in_sentence, torn_end, torn_start
@@ -10,6 +9,7 @@ from app.diet.mentions import Mention, Stance
 from app.diet.parser import MAX_CHARACTERS, Flaw, Node, parse
 from app.diet.rules import STRICT, rules
 from app.diet.scopes import set_stances
+from app.diet.surroundings import mark_advice, mark_title
 from app.diet.vocabulary import NOTHING, Kind
 
 MAIN, MAJOR, MINOR = range(3)
@@ -33,6 +33,7 @@ class Reading:
 def read(text: str) -> Reading:
     parsed = parse(text)
     reading = Reading(parsed.nodes, parsed.flaws)
+    mark_title(parsed.nodes)
     for sentence in parsed.sentences:
         _read_sentence(reading, sentence)
     if parsed.nodes:
@@ -82,7 +83,7 @@ def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
         if not (item.plain and node.stance is listed) and not _read_statement(reading, node):
             continue
         node.place = reading.places
-        reading.has_list |= is_list
+        reading.has_list |= is_list and not node.outside_list
         if item.traits:
             reading.traits |= item.traits
             if reading.places < _MAJOR_PLACES and "sweet" in item.traits:

@@ -13,7 +13,7 @@ _BASES = frozenset({Kind.CROP, Kind.DAIRY, Kind.STAPLE})
 
 def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
     node, meaning = nodes[at], mention.meaning
-    if mention.sourced or (at and _is_remark(node, mention)):
+    if mention.sourced or _is_remark(node, mention, is_first=not at):
         return True
     parts = _parts(nodes, at)
     if meaning.kind is Kind.ROLE:
@@ -42,10 +42,14 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
     return several and not all(part.allergens_only for part in parts)
 
 
-def _is_remark(node: Node, mention: Mention) -> bool:
+def _is_remark(node: Node, mention: Mention, *, is_first: bool) -> bool:
     """As in "see base of pack" or "Dark chocolate contains 70% cocoa solids", after the list."""
-    if node.is_advice:
-        return mention.meaning.traits == {"opaque"}
+    if node.in_title:  # the list that follows is its recipe
+        return not mention.meaning.made_with
+    if node.in_advice:
+        return mention.meaning.usually == {"opaque"} and not mention.meaning.made_with
+    if is_first:
+        return False
     is_subject = node.before == "." and mention.stance is None and Kind.CONTAINS in node.item.kinds
     return is_subject and "cocoa" in mention.meaning.has and bool(_stated(node.item) & _SOLIDS)
 

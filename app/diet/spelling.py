@@ -54,6 +54,10 @@ _INFLECTIONS = (
     ("che", "co", IT, True),
     ("ghe", "go", IT, True),
 )
+_BY_LAST_LETTER = {
+    ending[-1]: [each for each in _INFLECTIONS if each[0][-1] == ending[-1]]
+    for ending, *_ in _INFLECTIONS
+}
 _LINKING_SOUNDS = ("", "s", "n", "e", "en", "es", "er")
 _LINKING_WORDS = ("", "de", "di")
 _LONGEST_PART = 24
@@ -98,7 +102,7 @@ def base_form(stem: str) -> str | None:
 def _uninflected(stem: str) -> str | None:
     """The name of which this is a plural, a feminine or a case. An allergen is preferred."""
     found = None
-    for ending, replacement, languages, of_adjectives in _INFLECTIONS:
+    for ending, replacement, languages, of_adjectives in _BY_LAST_LETTER.get(stem[-1:], ()):
         if stem.endswith(ending) and len(stem) - len(ending) + len(replacement) > 2:
             base = singular(stem.removesuffix(ending) + replacement)
             for entry in vocabulary().entries.get(base, ()):
@@ -219,8 +223,10 @@ def _before_a_food(word: str) -> Stems | None:
     """A joining word or a long adjective that has run into a food: "andsugar", "organicrice"."""
     entries = vocabulary().entries
     for at in range(2, len(word) - 3):
-        first, rest = word[:at], singular(word[at:])
-        for before, food in product(entries.get(first, ()), entries.get(rest, ())):
+        if (first := word[:at]) not in entries:
+            continue
+        rest = singular(word[at:])
+        for before, food in product(entries[first], entries.get(rest, ())):
             kind = before.meaning.kind
             leads = kind in (Kind.AND, Kind.OF) or (kind is Kind.DESCRIPTOR and at > 4)
             if leads and food.meaning.is_food and before.languages & food.languages:

@@ -122,7 +122,7 @@ def fold(text: str) -> str:
 
 def singular(text: str) -> str:
     """Each word without a final s. Labels and names both lose it, so it need not be a plural."""
-    return _PLURAL.sub("", text)
+    return text if text.isalpha() and text[-1] != "s" else _PLURAL.sub("", text)
 
 
 @cache

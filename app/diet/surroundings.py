@@ -1,17 +1,33 @@
-"""Sentences after the list that say how to keep or cook a food, or where it is from.
+"""The words around a list: the product's name, and advice on how to keep or serve it.
 
-They list no ingredients, so one word in them that we do not know is not an unknown ingredient.
+They list no ingredients, so a word in them that we do not know is not an unknown ingredient.
 Foods and near misses of allergens in them still count.
 """
 
 from itertools import pairwise
 
 from app.diet.items import Item
+from app.diet.mentions import OPENERS
 from app.diet.parser import Node
 from app.diet.terms import UNKNOWN, Term
 from app.diet.vocabulary import Kind
 
+_STATEMENTS = OPENERS.keys() - {Kind.HEADING}
 _LEAST_KNOWN = 2
+_LONGEST_TITLE = 4  # items, with the heading
+
+
+def mark_title(nodes: list[Node]) -> None:
+    """What comes before "Ingredients:", unless it could be a list or a warning itself."""
+    for at, node in enumerate(nodes[:_LONGEST_TITLE]):
+        if _may_warn(node.item):
+            return
+        if node.after == ":" and _ends_on_heading(node.item):
+            for title in nodes[: at + 1]:
+                title.in_title = True
+            return
+        if node.after != ".":
+            return
 
 
 def mark_advice(sentence: list[Node]) -> None:
@@ -19,9 +35,16 @@ def mark_advice(sentence: list[Node]) -> None:
     if not _starts_advice(sentence[0].item) or any(_may_warn(node.item) for node in sentence):
         return
     for node in sentence:
-        if not _is_prose(node.item):
+        if node.item.opens or not _is_prose(node.item):
             return
-        node.is_advice = True
+        node.in_advice = True
+
+
+def _ends_on_heading(item: Item) -> bool:
+    """Not "inactive ingredients", which heads a second list."""
+    *earlier, last = item.terms
+    follows_name = not earlier or earlier[-1].meaning.is_thing or _is_unknown(earlier[-1])
+    return last.meaning.kind is Kind.HEADING and follows_name
 
 
 def _starts_advice(item: Item) -> bool:
@@ -32,7 +55,7 @@ def _starts_advice(item: Item) -> bool:
 
 
 def _may_warn(item: Item) -> bool:
-    return bool(item.opens) or any("hedge" in term.meaning.has for term in item.terms)
+    return "hedge" in item.traits or not _STATEMENTS.isdisjoint(item.kinds)
 
 
 def _is_prose(item: Item) -> bool:
