@@ -4,6 +4,7 @@ import logging
 from uuid import uuid4
 
 from email_validator import EmailNotValidError, validate_email
+from flask import current_app
 from flask_security import hash_password
 from sqlalchemy import select
 
@@ -23,6 +24,11 @@ def normalise_email(typed: str) -> str:
     except EmailNotValidError as invalid:
         raise Refusal("invalid_email", f"That is not an e-mail address. {invalid}") from None
     return address.normalized.lower()
+
+
+def normalise_password(typed: str) -> str:
+    """As Flask-Security's forms store and compare it, however its accents were typed."""
+    return str(current_app.extensions["security"].password_util.normalize(typed))
 
 
 def get_user(user_id: int) -> User:
@@ -50,7 +56,7 @@ def create_account(email: str, *, password: str | None = None, operator: bool = 
         raise Refusal("email_taken", f"{email} already has an account.", 409)
     user = User(
         email=normalise_email(email),
-        password=password and hash_password(password),
+        password=password and hash_password(normalise_password(password)),
         operator=operator,
         confirmed_at=clock.now(),
     )

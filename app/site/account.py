@@ -1,6 +1,6 @@
 """The account page, and what is done from it."""
 
-from flask import Blueprint, Response, current_app, flash, render_template, request, session
+from flask import Blueprint, Response, flash, render_template, request, session
 from flask.typing import ResponseReturnValue
 from flask_security import logout_user
 from pydantic_core import to_json
@@ -100,9 +100,7 @@ def delete() -> ResponseReturnValue:
     throttle("delete-account", str(user.id), "10/hour")
     if not request.form.get("understood"):
         return render_template("site/delete.html", unticked=True), 422
-    # Passwords are stored normalised, as signing in compares them.
-    normalise = current_app.extensions["security"].password_util.normalize
-    password = normalise(request.form.get("password", ""))
+    password = users.normalise_password(request.form.get("password", ""))
     if not (user.password and user.verify_and_update_password(password)):
         return render_template("site/delete.html", error="That is not your password."), 422
     everything.erase(user.id)

@@ -85,3 +85,10 @@ def test_guessing_passwords_is_cut_short(client, user):
 def test_a_device_token_is_stored_only_as_a_hash(client):
     token = client.post("/api/devices").json["token"]
     assert db.session.scalar(select(Device.digest)) == tokens.digest(token) != token
+
+
+def test_an_account_made_in_code_can_sign_in_with_an_accented_password(client, make_user):
+    password = "a long p\N{LATIN SMALL LETTER A WITH CIRCUMFLEX}ssword"
+    user = make_user(password=password)
+    client.submit("/login", {"email": user.email, "password": password})
+    assert signed_in(client)
