@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import func, select
 
 from app.core import clock
 from app.core.database import db
 from app.core.settings import settings
 from app.referrals import letters
 from app.referrals.models import VOUCHER_PERCENT, Referral, State, Voucher
-from app.rewards import ledger
-from app.rewards.ledger import HOLDING, Standing
-from app.rewards.models import Allocation, LedgerEntry, Redemption
+from app.rewards import ledger, restoring
+from app.rewards.ledger import Standing
 
 
 @dataclass(frozen=True)
@@ -64,36 +63,5 @@ def delete(voucher: Voucher, reason: str) -> None:
 
 
 def restore_use(voucher: Voucher) -> bool:
-    """Give a voucher a use if it has none at all. Returns whether it had none.
-
-    Redemptions that drew on the lost use are tied to the new one. Otherwise a free month that is
-    on its way, or already spent, would be banked a second time.
-    """
-    if db.session.scalar(select(exists().where(LedgerEntry.origin == voucher.origin))):
-        return False
-    ledger.grant(voucher.user_id, voucher.origin, VOUCHER_PERCENT)
-    entry_id = db.session.scalar(select(LedgerEntry.id).where(LedgerEntry.origin == voucher.origin))
-    left = VOUCHER_PERCENT
-    for redemption, short in _short_of_rewards(voucher):
-        if redemption.state in HOLDING:
-            short = min(short, left)
-            left -= short
-        if short:
-            db.session.add(
-                Allocation(redemption_id=redemption.id, entry_id=entry_id, percent=short)
-            )
-    return True
-
-
-def _short_of_rewards(voucher: Voucher) -> list[tuple[Redemption, int]]:
-    """The owner's redemptions since the voucher that took more than their allocations show."""
-    short = Redemption.percent - func.coalesce(func.sum(Allocation.percent), 0)
-    query = (
-        select(Redemption, short)
-        .outerjoin(Allocation)
-        .where(Redemption.user_id == voucher.user_id, Redemption.opened_at >= voucher.created_at)
-        .group_by(Redemption.id)
-        .having(short > 0)
-        .order_by(Redemption.id)
-    )
-    return [(redemption, percent) for redemption, percent in db.session.execute(query)]
+    """Give a voucher a use if it has none at all. Returns whether it had none."""
+    return restoring.restore(voucher.user_id, voucher.origin, VOUCHER_PERCENT, voucher.created_at)
