@@ -91,6 +91,10 @@ class Referral(Model):
         assert self.paid_at is not None
         return window_after(self.paid_at, self.first_check_days, self.give_up_days)
 
+    @property
+    def had_last_check(self) -> bool:
+        return self.checked_on == self.window.last_day
+
 
 class Decision(Model):
     """What was decided about a referral on one occasion, and on what grounds."""

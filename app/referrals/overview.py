@@ -115,4 +115,7 @@ def _stage_and_day(referral: Referral, today: date) -> tuple[Stage, date | None]
     window = referral.window
     if today <= window.first_day and referral.checked_on is None:
         return Stage.EXPECTED, window.first_day
-    return (Stage.CHECKING, window.last_day) if today in window else (Stage.IN_REVIEW, None)
+    if today in window:
+        return Stage.CHECKING, window.last_day
+    # The morning's run has yet to say whether it is given up or missed.
+    return (Stage.NOT_QUALIFIED if referral.had_last_check else Stage.IN_REVIEW), None

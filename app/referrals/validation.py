@@ -129,7 +129,7 @@ def _judge(found: Evidence, decider: Decider) -> Decision:
 def _lapse(referral: Referral) -> Decision:
     last_day = referral.window.last_day
     close = partial(decisions.without_checks, referral, decider=Decider.DAILY_JOB)
-    if referral.checked_on == last_day:
+    if referral.had_last_check:
         faults = checks.summary(decisions.last_checks(referral))
         return close(
             State.GIVEN_UP, reason=f"It still failed on its last day, {last_day}. {faults}"
@@ -140,7 +140,7 @@ def _lapse(referral: Referral) -> Decision:
 def _was_missed(referral: Referral, today: date) -> bool:
     """The daily job may not have run yet to say so."""
     if referral.state is State.PENDING:
-        return today > referral.window.last_day and referral.checked_on != referral.window.last_day
+        return today > referral.window.last_day and not referral.had_last_check
     return referral.state is State.MISSED
 
 

@@ -104,3 +104,12 @@ def test_many_referrals_come_a_page_at_a_time_in_the_same_number_of_queries(
 
     assert [numbers(page) for page in (1, 2)] == [list("6543"), list("21")]
     assert [numbers(page) for page in ("-1", "x", "9" * 30)] == [numbers(1), numbers(1), []]
+
+
+def test_a_referral_that_failed_its_last_check_is_never_shown_as_in_review(app, sponsor, friend):
+    friend.cancel()
+    friend.reach_day(45)
+    friend.set_clock(friend.day(46, hour=1))
+    assert friend.state == "pending"
+    assert "Did not qualify" in section(app, sponsor.user, "friends")
+    assert "did not qualify" in section(app, friend.user, "referral-coming")
