@@ -5,7 +5,6 @@ from flask import Blueprint, render_template, request
 from app.accounts.caller import current_caller
 from app.billing.currency import current_currency
 from app.billing.plan import is_premium
-from app.billing.prices import saving
 from app.core.web import is_htmx
 from app.site.pricing import quotes
 
@@ -26,7 +25,7 @@ def pricing() -> str:
 
 @blueprint.get("/licenses")
 def licenses() -> str:
-    return render_template("site/licenses.html", saving=saving)
+    return render_template("site/licenses.html")
 
 
 @blueprint.get("/privacy")

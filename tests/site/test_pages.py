@@ -100,3 +100,8 @@ def test_components_keep_text_as_text(app):
         drawn = render_template_string(source, t='"><b>')
     assert "<b>" not in drawn
     assert drawn.count("&#34;&gt;&lt;b&gt;") == 6
+
+
+def test_the_plans_give_a_products_worth_in_money_as_well_as_percent(client):
+    for currency, worth in {"GBP": "20p", "JPY": "JP¥38"}.items():
+        assert f"2% ({worth}) off" in words(client.get(f"/pricing?currency={currency}"))
