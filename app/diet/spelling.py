@@ -9,14 +9,11 @@ import re
 from functools import lru_cache
 from itertools import chain, product
 
+from app.diet.inflections import uninflected
 from app.diet.misreads import LONGEST_WORD, one_letter_away
 from app.diet.vocabulary import (
     ANY_LANGUAGE,
     DE,
-    EN,
-    ES,
-    FR,
-    IT,
     NL,
     Entry,
     Kind,
@@ -31,33 +28,6 @@ Stems = tuple[str, ...]
 _ADDITIVE = re.compile(r"(?:e|ins)?[\s-]*(\d{3,4})([a-z]{0,4})")
 _WORD_AND_NUMBER = re.compile(r"\d*([a-z]{4,})\d*")
 
-# The ending as printed, the ending in the files, the languages, and if it is for adjectives.
-_INFLECTIONS = (
-    ("e", "", EN | DE | ES | NL | FR, False),
-    ("ie", "y", EN, False),
-    ("en", "", DE | NL, False),
-    ("n", "", DE | NL, False),
-    ("er", "", DE, False),
-    ("ux", "u", FR, False),
-    ("je", "", NL, False),
-    ("tje", "", NL, False),
-    ("i", "o", IT, False),
-    ("i", "e", IT, False),
-    ("e", "a", IT, False),
-    ("che", "ca", IT, False),
-    ("ghe", "ga", IT, False),
-    ("chi", "co", IT, False),
-    ("ghi", "go", IT, False),
-    ("em", "", DE, True),
-    ("a", "o", ES | IT, True),
-    ("e", "o", IT, True),
-    ("che", "co", IT, True),
-    ("ghe", "go", IT, True),
-)
-_BY_LAST_LETTER = {
-    ending[-1]: [each for each in _INFLECTIONS if each[0][-1] == ending[-1]]
-    for ending, *_ in _INFLECTIONS
-}
 _LINKING_SOUNDS = ("", "s", "n", "e", "en", "es", "er")
 _LINKING_WORDS = ("", "de", "di")
 _LONGEST_PART = 24
@@ -95,23 +65,8 @@ def _spell(printed: str) -> Stems | None:
 @lru_cache(maxsize=4096)
 def base_form(stem: str) -> str | None:
     """For a word that the files have only as part of longer names, the name that it inflects."""
-    base = _uninflected(stem) if stem in vocabulary().words else None
+    base = uninflected(stem) if stem in vocabulary().words else None
     return base if base and not _hides_allergen(stem, (base,)) else None
-
-
-def _uninflected(stem: str) -> str | None:
-    """The name of which this is a plural, a feminine or a case. An allergen is preferred."""
-    found = None
-    for ending, replacement, languages, of_adjectives in _BY_LAST_LETTER.get(stem[-1:], ()):
-        if stem.endswith(ending) and len(stem) - len(ending) + len(replacement) > 2:
-            base = singular(stem.removesuffix(ending) + replacement)
-            for entry in vocabulary().entries.get(base, ()):
-                fits = entry.meaning.kind >= Kind.ADDITIVE or not of_adjectives
-                if fits and entry.languages & languages:
-                    if entry.meaning.allergens:
-                        return base
-                    found = found or base
-    return found
 
 
 def _listed(word: str) -> Stems | None:
@@ -120,7 +75,7 @@ def _listed(word: str) -> Stems | None:
 
 
 def _derived(word: str) -> Stems | None:
-    if base := _uninflected(singular(word)):
+    if base := uninflected(singular(word)):
         return (base,)
     splits = [split for language in (DE, NL) if (split := _compound(word, language))]
     return min(splits, key=len) if splits else _run_together(word)
@@ -172,7 +127,7 @@ def _as_it_sounds(word: str) -> Stems | None:
         if word[at] in "bcdfglmnprstz":
             letters = "" if word[at] == word[at - 1] else word[at] * 2
             respelt = singular(word[:at] + letters + word[at + 1 :])
-            if base := respelt if respelt in vocabulary().entries else _uninflected(respelt):
+            if base := respelt if respelt in vocabulary().entries else uninflected(respelt):
                 return (base,)
     return None
 
