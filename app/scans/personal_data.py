@@ -27,7 +27,7 @@ def erase_device(device_id: int) -> None:
 def _export(caller: Caller) -> dict[str, object]:
     theirs = profiles.owned_by(caller)
     people = select(Profile).where(theirs).order_by(Profile.name)
-    scans = select(Scan).join(Profile).where(theirs).order_by(Scan.scanned_at)
+    scans = select(Scan.barcode, Scan.scanned_at).join(Profile).where(theirs)
     saved = select(SavedProduct).join(Profile).where(theirs).order_by(SavedProduct.saved_at)
     return {
         "profiles": [
@@ -41,8 +41,8 @@ def _export(caller: Caller) -> dict[str, object]:
             for profile in db.session.scalars(people)
         ],
         "history": [
-            {"barcode": scan.barcode, "scannedAt": scan.scanned_at}
-            for scan in db.session.scalars(scans)
+            {"barcode": barcode, "scannedAt": scanned_at}
+            for barcode, scanned_at in db.session.execute(scans.order_by(Scan.scanned_at))
         ],
         "savedProducts": [
             {"barcode": product.barcode, "savedAt": product.saved_at}

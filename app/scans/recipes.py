@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from app.catalog.models import Revision
 from app.catalog.wording import agree
@@ -36,7 +37,13 @@ def change_between(before: Revision, after: Revision) -> Change | None:
 
 def _allergens(revision: Revision) -> dict[Condition, Verdict]:
     tags = tuple(revision.allergen_tags), tuple(revision.trace_tags)
-    verdicts = assess(Evidence(revision.text, (), *tags), Needs(ALLERGENS)).verdicts
+    return _allergens_in(Evidence(revision.text, (), *tags))
+
+
+# Everyone who saved a product asks about the same two lists.
+@lru_cache(maxsize=1024)
+def _allergens_in(evidence: Evidence) -> dict[Condition, Verdict]:
+    verdicts = assess(evidence, Needs(ALLERGENS)).verdicts
     return {each: v for each, v in verdicts.items() if v in (Verdict.AVOID, Verdict.CAUTION)}
 
 

@@ -1,6 +1,7 @@
 """Saved products, and the notice when one's recipe changes."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, Select, and_, delete, exists, func, select, update
 from sqlalchemy.orm import aliased
@@ -20,6 +21,9 @@ from app.scans.premium import require_room_to_add
 from app.scans.recipes import Change, change_between
 
 JOB = "mail-recipe-changes"
+OWNERS_PER_TRANSACTION = 100
+
+_known = aliased(Revision)
 
 
 def save(user_id: int, barcode: str) -> None:
@@ -84,18 +88,20 @@ def acknowledge(household: Household, barcode: str, revision_id: int) -> None:
 def mail_changes(dry_run: bool = False) -> Counter[str]:
     """Tell each owner that something changed, once a day at most. The e-mail names no product."""
     outcomes: Counter[str] = Counter()
-    unmailed = Revision.id > SavedProduct.mailed_up_to
-    due = _later(unmailed).join(Profile).group_by(Profile.user_id, Profile.id)
-    owners = due.with_only_columns(Profile.user_id, Profile.id, func.max(Revision.id))
-    for user_id, profile_id, newest in db.session.execute(owners).all():
+    newest = db.session.scalar(select(func.max(Revision.id))) or 0
+    unmailed = and_(Revision.id > SavedProduct.mailed_up_to, Revision.id <= newest)
+    due = _later(unmailed).join(Profile).with_only_columns(Profile.id, Profile.user_id).distinct()
+    owners = db.session.execute(due).all()
+    for start in range(0, len(owners), OWNERS_PER_TRANSACTION):
         if is_paused(JOB):
             break
-        theirs = SavedProduct.profile_id == profile_id
-        changed = _changes(and_(theirs, unmailed))
-        outcomes["mailed" if changed else "unchanged"] += 1
+        users = dict(owners[start : start + OWNERS_PER_TRANSACTION])
+        theirs = SavedProduct.profile_id.in_(users)
+        changed = {profile_id for profile_id, _ in _each_change(and_(theirs, unmailed))}
+        outcomes += Counter(mailed=len(changed), unchanged=len(users) - len(changed))
         if dry_run:
             continue
-        if changed and user_id:
+        for user_id in filter(None, map(users.get, changed)):
             notify(user_id, "recipe_changed", once_key=f"recipe:{user_id}:{clock.now().date()}")
         behind = SavedProduct.mailed_up_to < newest
         db.session.execute(update(SavedProduct).where(theirs, behind).values(mailed_up_to=newest))
@@ -104,11 +110,16 @@ def mail_changes(dry_run: bool = False) -> Counter[str]:
 
 
 def _changes(among: ColumnElement[bool]) -> dict[str, Change]:
-    known = aliased(Revision)
-    query = _later(among).join(known, known.id == SavedProduct.revision_id).add_columns(known)
-    pairs = db.session.execute(query.order_by(Revision.id))
-    found = (change_between(before, after) for after, before in pairs)
-    return {change.after.barcode: change for change in found if change}
+    return {change.after.barcode: change for _, change in _each_change(among)}
+
+
+def _each_change(among: ColumnElement[bool]) -> Iterator[tuple[int, Change]]:
+    """Oldest first, each with the id of the profile that saved the product."""
+    query = _later(among).join(_known, _known.id == SavedProduct.revision_id).order_by(Revision.id)
+    rows = db.session.execute(query.add_columns(_known, SavedProduct.profile_id))
+    for after, before, profile_id in rows:
+        if change := change_between(before, after):
+            yield profile_id, change
 
 
 def _later(among: ColumnElement[bool]) -> Select[Revision]:

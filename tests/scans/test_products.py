@@ -65,17 +65,18 @@ def test_history_comes_in_pages(member, stock, clock, monkeypatch):
     assert listed(member.page("/me/history/2")) == barcodes[2:]
 
 
-def test_history_can_be_paused_and_erased_and_a_lapse_only_stops_it(member, stock):
+def test_history_can_be_paused_and_erased_and_a_lapse_only_stops_it(member, stock, clock):
     kept, paused, resumed, lapsed = (stock("Rice.") for _ in range(4))
     member.lookup(kept)
     member.post("/me/history/keep")
     member.lookup(paused)
     member.post("/me/history/keep", {"keep": ""})
+    clock.advance(minutes=1)
     member.lookup(resumed)
     member.lapses()
     member.lookup(lapsed)
 
-    assert listed(member.page("/me/history")) == [kept, resumed]
+    assert listed(member.page("/me/history")) == [resumed, kept]
     member.post("/me/history/clear")
     assert listed(member.page("/me/history")) == []
 
