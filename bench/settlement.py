@@ -26,9 +26,10 @@ from app.contributions.models import ContributionReward, Earning, LeftOut, Settl
 from app.contributions.periods import period_of
 from app.contributions.settlement import settle_months
 from app.core import clock
-from app.core.database import UtcDateTime, db, insert, is_postgres
+from app.core.database import UtcDateTime, db, is_postgres
 from app.factory import create_app
 from app.rewards.models import LedgerEntry
+from tests.population import fill, numbers
 from tests.servers import Postgres
 
 MAX_RATIO = 3
@@ -63,15 +64,6 @@ def database(url: str) -> Iterator[None]:
         yield
         db.session.remove()
         db.engine.dispose()
-
-
-def numbers(last: int):
-    counting = select(literal(1).label("n")).cte(recursive=True)
-    return counting.union_all(select(counting.c.n + 1).where(counting.c.n < last)).c.n
-
-
-def fill(model, **columns) -> None:
-    db.session.execute(insert(model).from_select(list(columns), select(*columns.values())))
 
 
 def populate(contributors: int, products: int) -> None:

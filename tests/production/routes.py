@@ -56,6 +56,22 @@ def path_of(rule, parts):
     return rule.build({name: parts[name] for name in rule.arguments})[1]
 
 
+def page_requests(parts, metrics_token):
+    """A name, address and headers for each GET route: as a page, and as htmx asks for it."""
+    queries = {
+        "/api/lookup": f"?barcode={parts['barcode']}",
+        "/api/search": "?q=sug",
+        "/search": "?q=sug",
+        "/admin/users": "?q=user1@example.com",
+    }
+    for method, rule in every_route():
+        if method == "GET":
+            path = path_of(rule, parts) + queries.get(rule.rule, "")
+            scraper = {"Authorization": f"Bearer {metrics_token}"} if path == "/metrics" else {}
+            yield rule.rule, path, scraper
+            yield f"{rule} (htmx)", path, {**scraper, "HX-Request": "true"}
+
+
 class Visitor:
     """A browser that is just as it was after each request, even one that signs it out."""
 

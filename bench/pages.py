@@ -1,0 +1,146 @@
+"""Every GET route, and each job and command that needs no Stripe, at two sizes on both databases.
+
+The usual size is 10,000 users, 100,000 products and a Premium member with six months of history.
+The other is ten times each. Times are medians, in this process: CPU, then wall, which on PostgreSQL
+includes the server's work. `bench.settlement`, `bench.applying` and `bench.referrals` time the jobs
+when they have much to do; here most find little, as on most days.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import count
+from statistics import median
+
+import click
+from sqlalchemy import text
+
+from app.accounts import tokens, users
+from app.contributions import audit as month_audit
+from app.core import clock
+from app.core.database import db, is_postgres
+from app.core.settings import settings
+from app.factory import create_app
+from app.referrals import audit as referral_audit
+from app.rewards import apply, notices
+from jobs import runner
+from jobs.schedule import all_jobs
+from tests.admin.support import open_console
+from tests.conftest import Client, Clock
+from tests.contributions.support import barcode_number, contribute
+from tests.population import MEMBER, populate
+from tests.production.routes import page_requests
+from tests.servers import Postgres
+
+USERS, MONTHS = 10_000, 6
+METRICS_TOKEN = "bench"
+ROUNDS, SECONDS_EACH = 5, 1
+
+Work = Callable[[], object]
+Times = dict[str, tuple[float, float]]
+
+
+def pages(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work]]:
+    def get(path: str, headers: dict[str, str]) -> bytes:
+        response = client.get(path, headers=headers)
+        if response.status_code >= 400:
+            raise click.ClickException(f"{path} answered {response.status}.")
+        return response.data
+
+    page = b""
+    for name, path, headers in page_requests(parts, METRICS_TOKEN):
+        body = get(path, headers)
+        # Most routes give htmx the whole page again.
+        if "HX-Request" not in headers or (b"<html" in page and body and b"<html" not in body):
+            yield name, partial(get, path, headers)
+        page = body
+
+
+def jobs_and_commands() -> Iterator[tuple[str, Work]]:
+    serial = count(1)
+
+    def add_user() -> None:
+        tokens.issue_api_token(users.create_account(f"new{next(serial)}@example.com").id, "bench")
+        db.session.commit()
+
+    def save_a_read() -> None:
+        contribute(users.get_user(MEMBER), barcode_number(10**8 + next(serial)))
+
+    yield "save a read", save_a_read
+    yield "munchable users add", add_user
+    yield "munchable jobs list", runner.statuses
+    for job in all_jobs():
+        if job.dry_run:
+            yield f"job {job.name} --dry-run", job.dry_run
+    for name in ("settle-rewards", "announce-months", notices.JOB):
+        yield f"job {name}", partial(runner.run_alone, name)
+    yield f"job {apply.JOB}: finding work", apply.mark_unfinished
+    yield "audit: months", month_audit.audit_problems
+    yield "audit: referrals", referral_audit.audit_problems
+
+
+def timed(work: Work) -> tuple[float, float]:
+    """Milliseconds of CPU and of wall time. Slow work gets fewer rounds."""
+    cpu, wall = [], []
+    while len(wall) < ROUNDS and sum(wall) < SECONDS_EACH:
+        started = time.process_time(), time.perf_counter()
+        work()
+        cpu.append(time.process_time() - started[0])
+        wall.append(time.perf_counter() - started[1])
+        db.session.rollback()
+    return 1000 * median(cpu), 1000 * median(wall)
+
+
+def measure(url: str, scale: int) -> Times:
+    # Nothing here should call Stripe, and without a key nothing can.
+    app = create_app(database_url=url, secret_key="bench", STRIPE_SECRET_KEY="")
+    app.test_client_class = Client
+    with app.app_context():
+        started = time.perf_counter()
+        parts = populate(USERS * scale, MONTHS * scale, products_a_month=30, rare=1000)
+        if is_postgres():
+            with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+                connection.execute(text("VACUUM ANALYZE"))
+        click.echo(f"Built {scale}x in {time.perf_counter() - started:.0f} s", err=True)
+        open_console(client := app.test_client(), users.get_user(MEMBER))
+        times = {name: timed(work) for name, work in (*pages(client, parts), *jobs_and_commands())}
+        db.session.remove()
+        db.engine.dispose()
+    return times
+
+
+def report(database: str, usual: Times, large: Times, scale: int) -> None:
+    click.echo(f"\n{database + ', CPU / wall ms':<58}{'1x':>15}{f'{scale}x':>19}{'ratios':>16}")
+    for name in sorted(usual, key=lambda name: -large[name][1]):
+        (cpu, wall), (large_cpu, large_wall) = usual[name], large[name]
+        click.echo(
+            f"{name[:57]:<58}{cpu:6.1f} /{wall:7.1f}{large_cpu:9.1f} /{large_wall:8.1f}"
+            f"{large_cpu / cpu:9.1f} /{large_wall / wall:5.1f}"
+        )
+
+
+@click.command()
+@click.option("--scale", default=10, type=click.IntRange(1, 10), help="Of the larger size.")
+@click.option("--only", type=click.Choice(["sqlite", "postgresql"]))
+def main(scale: int, only: str | None) -> None:
+    clock.source = Clock()
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        os.environ.update(
+            MUNCHABLE_HOME=folder, RATELIMIT_ENABLED="false", MUNCHABLE_METRICS_TOKEN=METRICS_TOKEN
+        )
+        settings.cache_clear()
+        files = (f"sqlite:///{folder}/{number}.db" for number in count())
+        databases = {} if only == "postgresql" else {"SQLite": partial(next, files)}
+        if only != "sqlite":
+            databases["PostgreSQL"] = stack.enter_context(closing(Postgres())).new_database
+        for name, new_database in databases.items():
+            usual = measure(new_database(), 1)
+            report(name, usual, measure(new_database(), scale) if scale > 1 else usual, scale)
+
+
+if __name__ == "__main__":
+    main()
