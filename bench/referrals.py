@@ -63,7 +63,7 @@ def file_away(numbers: range) -> None:
         if paid:
             rows[Invoice].append(
                 {"id": key, "stripe_id": f"in_{key}", "user_id": key, "status": "paid"}
-                | {"currency": "GBP", "total": 1000, "credited": 0, "attempted": True}
+                | {"currency": "GBP", "total": 1000, "credited": 0}
                 | {"discounts": [], "created_at": paid_at}
             )
             rows[Payment].append(

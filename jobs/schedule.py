@@ -9,7 +9,7 @@ from app.core.errors import Refusal
 from app.core.settings import settings
 from app.referrals import repair, validation
 from app.referrals.reports import tally
-from app.rewards import apply, notices
+from app.rewards import apply, notices, standby
 from app.scans import saved
 from jobs import alerts, audit
 from jobs.job import Backlog, Job, Timed
@@ -37,6 +37,11 @@ def all_jobs() -> list[Job]:
             "Take rewards to Stripe, and bring our copy of Stripe up to date.",
             timed=Timed("0 3 * * *", apply.mark_unfinished),
             backlog=Backlog(claims.next_due, apply.apply_due),
+        ),
+        Job(
+            standby.JOB,
+            "While apply-rewards is paused, keep turning Premium on for those who pay.",
+            backlog=Backlog(standby.next_due, standby.read_payments),
         ),
         Job(
             validation.JOB,

@@ -16,7 +16,7 @@ from tests.servers import Postgres, Redis
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
-pytest_plugins = ["tests.money", ]
+pytest_plugins = ["tests.money"]
 
 OUR_VARIABLES = ("MUNCHABLE_", "STRIPE_SECRET", "STRIPE_WEBHOOK", "SECRET_KEY", "RATELIMIT_")
 OUR_SERVERS = ("DATABASE_URL", "REDIS_URL", "SMTP_URL")

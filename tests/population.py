@@ -202,7 +202,6 @@ def _add_billing():
         spent,
         id=entry.id,
         user_id=entry.user_id,
-        route="subscription",
         state="spent",
         percent=entry.percent,
         coupon=entry.percent,
@@ -225,7 +224,6 @@ def _add_invoices(which, number, user_id):
         currency="GBP",
         total=900,
         credited=0,
-        attempted=True,
         discounts=[],
         created_at=clock.now(),
     )

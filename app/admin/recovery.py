@@ -16,6 +16,7 @@ from app.billing import checkouts, claims, inbox, mirror
 from app.billing.client import Json, listed
 from app.billing.models import Customer
 from app.billing.shapes import STAMP
+from app.billing.upkeep import ERASED
 from app.contributions import settlement
 from app.core import clock, facts
 from app.core.alerts import alert
@@ -75,7 +76,7 @@ def _find_lost_customers(customers: list[tuple[int, Json]]) -> Counter[str]:
     for user_id, found in customers:
         user, customer = db.session.get(User, user_id), db.session.get(Customer, user_id)
         if customer and customer.stripe_id:
-            if customer.stripe_id == found["id"] and customer.email and not found["email"]:
+            if customer.stripe_id == found["id"] and customer.email and _is_erased(found):
                 alert(f"erased:{user_id}", f"User {user_id} seems to have deleted their account.")
             continue
         if user is None:
@@ -91,10 +92,14 @@ def _find_lost_customers(customers: list[tuple[int, Json]]) -> Counter[str]:
     return outcomes
 
 
+def _is_erased(customer: Json) -> bool:
+    return customer["email"] in (None, "", ERASED)
+
+
 def _account_from(customer: Json, user_id: int) -> User:
     """Only a confirmed address can check out. Its owner gets back in by a password reset."""
     email, since = customer["email"], clock.at(customer["created"])
-    if not email:
+    if _is_erased(customer):
         return User(id=user_id, active=False, created_at=since, deleted_at=clock.now())
     if db.session.scalar(select(User.id).where(User.email == email)):
         message = f"User {user_id} pays at Stripe under an address that an older account has."

@@ -84,15 +84,18 @@ def next_due() -> datetime | None:
     return min(filter(None, moments), default=None)
 
 
-def claim_next() -> Claim | None:
-    """Take a customer whose work was orphaned, or else the one who has been due for longest."""
+def claim_next(*only: ColumnElement[bool]) -> Claim | None:
+    """Take a customer whose work was orphaned, or else the one who fell due last.
+
+    Last, so that someone who has just paid does not wait behind a whole month's settlement.
+    """
     now = clock.now()
     waiting = (Customer.due_at <= now) & Customer.lease_until.is_(None)
     for due, order in (
         (Customer.lease_until <= now, Customer.lease_until),
-        (waiting, Customer.due_at),
+        (waiting, Customer.due_at.desc()),
     ):
-        first = select(Customer.user_id).where(due).order_by(order).limit(1)
+        first = select(Customer.user_id).where(due, *only).order_by(order).limit(1)
         first = first.with_for_update(skip_locked=True)
         if claim := _claim(Customer.user_id == first.scalar_subquery()):
             return claim

@@ -112,7 +112,6 @@ class Invoice(Model):
     currency: Mapped[str]
     total: Mapped[int]
     credited: Mapped[int]
-    attempted: Mapped[bool]
     discounts: Mapped[list[Discount]] = mapped_column(JSON)
     url: Mapped[str | None]
     created_at: Mapped[datetime]

@@ -48,7 +48,6 @@ def invoice_columns(invoice: Json) -> Json:
         "total": invoice["total"],
         "credited": invoice["pre_payment_credit_notes_amount"]
         + invoice["post_payment_credit_notes_amount"],
-        "attempted": invoice["attempted"],
         "discounts": [
             discount_columns(found, taken.get(found["id"], 0)) for found in invoice["discounts"]
         ],

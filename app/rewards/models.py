@@ -20,11 +20,6 @@ class State(StrEnum):
     VOIDED = "voided"
 
 
-class Route(StrEnum):
-    CHECKOUT = "checkout"
-    SUBSCRIPTION = "subscription"
-
-
 LIVE = (State.SENDING, State.ATTACHED)
 _IS_LIVE = text("state IN ('sending', 'attached')")
 
@@ -63,7 +58,6 @@ class Redemption(Model):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
-    route: Mapped[Route]
     state: Mapped[State]
     # What it takes from the bank, and the coupon's percent, which is 100 if the rest is too small.
     percent: Mapped[int]

@@ -6,7 +6,7 @@ from app.billing.claims import Claim
 from app.core import clock
 from app.core.database import db
 from app.rewards.decisions import Terms
-from app.rewards.models import LIVE, Allocation, Redemption, Route, State
+from app.rewards.models import LIVE, Allocation, Redemption, State
 from app.rewards.position import Position
 
 
@@ -28,7 +28,6 @@ def open_redemption(
     last_invoice = max((invoice.id for invoice in position.invoices), default=0)
     redemption = Redemption(
         user_id=claim.user_id,
-        route=Route.SUBSCRIPTION if subscription_id else Route.CHECKOUT,
         state=state,
         percent=terms.percent,
         coupon=terms.coupon,

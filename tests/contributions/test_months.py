@@ -16,7 +16,7 @@ from app.contributions.settlement import settle_months
 from app.core.database import db
 from app.core.models import Mail
 from app.rewards import ledger
-from app.rewards.models import Allocation, LedgerEntry, Redemption, Route, State
+from app.rewards.models import Allocation, LedgerEntry, Redemption, State
 from tests.contributions.support import contribute, contribute_many, dismiss, take_out_of_service
 
 
@@ -94,7 +94,6 @@ def test_a_month_is_earned_while_any_part_of_it_is_banked(user, settle):
     settle()
     redemption = Redemption(
         user_id=user.id,
-        route=Route.SUBSCRIPTION,
         state=State.ATTACHED,
         percent=2,
         coupon=2,

@@ -3,7 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from app.billing import inbox
+from app.billing import claims, inbox
+from app.billing.plan import is_premium
 from app.contributions.months import months
 from app.core import pauses
 from app.core.errors import Refusal
@@ -61,6 +62,27 @@ def test_checkout_works_while_every_job_is_paused(buyer):
     buyer.grant(6)
     buyer.subscribe()
     assert buyer.bills == [940]
+
+
+def test_while_applying_is_paused_a_new_subscriber_gets_premium_and_rewards_wait(world, buyer):
+    pauses.pause("apply-rewards")
+    buyer.subscribe()
+    buyer.grant(20)
+    world.catch_up()
+    assert (is_premium(buyer.id), buyer.statuses) == (True, ["earned"])
+
+    pauses.resume("apply-rewards")
+    world.catch_up()
+    assert buyer.statuses == ["applying"]
+
+
+def test_someone_who_has_just_paid_does_not_wait_behind_a_settlement(world, make_buyer, clock):
+    earlier, newcomer = make_buyer(), make_buyer()
+    earlier.subscribe()
+    earlier.grant(20)
+    clock.advance(minutes=1)
+    newcomer.checkout()
+    assert claims.claim_next().user_id == newcomer.id
 
 
 def test_a_job_that_fails_says_why_holds_up_no_other_and_is_retried(world, clock, monkeypatch):
