@@ -6,6 +6,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 from app.core import clock
 from app.core.database import Model
 
+# With its id, the subject of a decision on a referral, which concerns two users.
+REFERRAL_SUBJECT = "referral "
+
 
 class SecondFactor(Model):
     """An operator's authenticator app. The row exists only once a code from it has been typed."""

@@ -1,8 +1,8 @@
-from sqlalchemy import delete, select
+from sqlalchemy import Select, delete, select, update
 
 from app.core.database import db, lock
 from app.referrals import decisions, oversight, vouchers
-from app.referrals.models import Decider, Referral, ReferralCode, State
+from app.referrals.models import Decider, Decision, Referral, ReferralCode, State
 from app.referrals.overview import progress_of
 from app.referrals.sponsors import referral_of
 
@@ -33,10 +33,19 @@ def erase(user_id: int) -> None:
     for voucher in vouchers.owned_by(user_id):
         if not voucher.deleted_at:
             vouchers.delete(voucher, DELETED)
+    # An operator's words may name either side.
+    by_operator = (Decision.decider == Decider.OPERATOR) & Decision.referral_id.in_(ids_of(user_id))
+    db.session.execute(update(Decision).where(by_operator).values(reason="Erased with an account."))
     referral = referral_of(user_id)
     if referral and referral.state in OPEN:
         closed = decisions.without_checks(referral, State.GIVEN_UP, Decider.DELETION, DELETED)
         decisions.carry_out(referral, closed)
+
+
+def ids_of(user_id: int) -> Select[int]:
+    """The referrals that a user is on either side of."""
+    theirs = (Referral.sponsor_id == user_id) | (Referral.referee_id == user_id)
+    return select(Referral.id).where(theirs)
 
 
 def _own_referral(user_id: int) -> dict[str, object] | None:

@@ -2,6 +2,7 @@ from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from app.admin.forms import ID, acting, choice, page_asked_for
+from app.admin.models import REFERRAL_SUBJECT
 from app.admin.pages.people import back_to
 from app.core.database import db
 from app.core.web import go_to
@@ -22,7 +23,7 @@ def queue() -> str:
 def decide(referral_id: int) -> ResponseReturnValue:
     name, carry_out = choice(DECISIONS)
     sponsor_id = db.get_or_404(Referral, referral_id).sponsor_id
-    with acting(name, f"referral {referral_id}", user_id=sponsor_id) as reason:
+    with acting(name, f"{REFERRAL_SUBJECT}{referral_id}", user_id=sponsor_id) as reason:
         carry_out(referral_id, reason)
     return go_to(page_asked_for(url_for(".queue")))
 
