@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import click
 
@@ -18,6 +18,8 @@ from app.core.settings import settings
 from app.local.context import command_context, local_context, production_context
 from app.referrals import sponsors
 from app.site import everything
+
+PROMOTED = "Made an operator of"
 
 user_argument = click.argument("who", metavar="EMAIL|NUMBER")
 reason_option = click.option("--reason", default="Not given", help="Why, for the action log.")
@@ -40,7 +42,9 @@ def add(email: str, sponsor: str | None, operator: bool, as_json: bool) -> None:
         user_id = create_account(email, operator=operator).id
         if sponsor_id:
             sponsors.attach(user_id, sponsor_id)
-        token = tokens.issue_api_token(user_id, "Made with the account")
+        promotion = logged(None, PROMOTED, f"user {user_id}", "Added as one", user_id=user_id)
+        with promotion if operator else nullcontext():
+            token = tokens.issue_api_token(user_id, "Made with the account")
     emit(as_json, {"id": user_id, "token": token}, f"User {user_id} has the API token {token}")
 
 
@@ -50,7 +54,7 @@ def add(email: str, sponsor: str | None, operator: bool, as_json: bool) -> None:
 @json_option
 def promote(who: str, reason: str, as_json: bool) -> None:
     """Let an account use /admin."""
-    with _changing(who, "Made an operator of", reason, as_json) as user:
+    with _changing(who, PROMOTED, reason, as_json) as user:
         # Anyone can sign up with an address that is not theirs.
         if not (user.active and user.confirmed_at):
             raise Refusal("unconfirmed", "Only a confirmed, active account can be an operator.")

@@ -29,6 +29,15 @@ def test_a_reset_lets_an_operator_enrol_again_and_is_logged(run, console, operat
     ]
 
 
+def test_adding_an_operator_is_logged_and_adding_a_member_is_not(run):
+    run("add", "member@example.com")
+    added = json.loads(run("add", "new@example.com", "--operator").output)
+    assert find_user("new@example.com").operator
+    assert logged_actions() == [
+        (None, "Made an operator of", f"user {added['id']}", "Added as one")
+    ]
+
+
 def test_only_a_confirmed_account_can_be_promoted(run, make_user):
     confirmed, unconfirmed = make_user(), make_user()
     unconfirmed.confirmed_at = None
