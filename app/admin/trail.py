@@ -61,10 +61,10 @@ class Trail:
 
     def _holdups(self) -> Iterator[str]:
         subscription = self.outlook.subscription
-        if not self.user.active:
-            yield (
-                "This account is deleted." if self.user.deleted_at else "Suspended: nothing earns."
-            )
+        if self.user.deleted_at:
+            yield "This account is deleted."
+        elif not self.user.active:
+            yield "Suspended: their products and the friends whom they referred earn nothing."
         elif not self.user.confirmed_at:
             yield "Their address is not confirmed. Their products count once it is."
         for name in self.paused_jobs:
