@@ -200,7 +200,6 @@ def upgrade() -> None:
         sa.Column("currency", sa.String(), nullable=False),
         sa.Column("total", sa.Integer(), nullable=False),
         sa.Column("credited", sa.Integer(), nullable=False),
-        sa.Column("attempted", sa.Boolean(), nullable=False),
         sa.Column("discounts", sa.JSON(), nullable=False),
         sa.Column("url", sa.String(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -486,11 +485,6 @@ def upgrade() -> None:
         "redemptions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=False),
-        sa.Column(
-            "route",
-            sa.Enum("checkout", "subscription", name="route", native_enum=False, length=32),
-            nullable=False,
-        ),
         sa.Column(
             "state",
             sa.Enum(
