@@ -2,10 +2,10 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, ValidationError
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import BeforeValidator, Field, PositiveInt, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from app.core.errors import Refusal
 
@@ -100,6 +100,14 @@ class Settings(BaseSettings):
     default_currency: str = "GBP"
     charge_notice_days: PositiveInt = 7
 
+    @model_validator(mode="after")
+    def _figures_agree(self) -> Self:
+        if self.default_currency not in self.prices:
+            raise ValueError(f"{PREFIX}PRICES has no price in {PREFIX}DEFAULT_CURRENCY")
+        if self.referral_give_up_days <= self.referral_first_check_days:
+            raise ValueError(f"{PREFIX}REFERRAL_GIVE_UP_DAYS must come after the first check")
+        return self
+
     @property
     def products_for_free_month(self) -> int:
         return -(-100 // self.percent_per_product)
@@ -137,9 +145,12 @@ def settings() -> Settings:
     try:
         return Settings()
     except ValidationError as invalid:
-        problems = (f"{_variable(str(e['loc'][0]))}: {e['msg']}" for e in invalid.errors())
+        problems = (": ".join([*map(_variable, e["loc"][:1]), e["msg"]]) for e in invalid.errors())
         raise Refusal("bad_setting", "; ".join(problems), 500) from None
+    except SettingsError as unparsed:
+        raise Refusal("bad_setting", f"A setting is not JSON: {unparsed}", 500) from None
 
 
-def _variable(field: str) -> str:
-    return field if field.isupper() else PREFIX + field.upper()
+def _variable(field: str | int) -> str:
+    name = str(field)
+    return name if name.isupper() else PREFIX + name.upper()

@@ -24,7 +24,7 @@ class MemoryRequest(Request):
     max_form_parts = 100
 
     @property  # type: ignore[misc]
-    def max_content_length(self) -> int:
+    def max_content_length(self) -> int:  # type: ignore[override]
         return MAX_UPLOAD_BYTES if self.mimetype == "multipart/form-data" else MAX_BODY_BYTES
 
     def _get_file_stream(self, *args: Any, **kwargs: Any) -> IO[bytes]:
