@@ -53,6 +53,7 @@ def test_of_two_people_saving_at_once_one_earns(make_user, monkeypatch):
 
 def test_without_the_lock_both_would_earn(make_user, monkeypatch):
     monkeypatch.setattr(saving, "lock", lambda *keys: None)
+    monkeypatch.setattr(saving, "lock_living", lambda *keys: None)
     pause_after(monkeypatch, revisions, "has_servable", seconds=1)
     barcode = new_barcode()
     saves = [(caller_of(make_user()), barcode) for _ in range(2)]
