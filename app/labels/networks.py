@@ -5,6 +5,7 @@ and leaves whatever it does not recognise as it is.
 """
 
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import onnx
@@ -21,11 +22,21 @@ WEIGHT_LIMIT = 63
 """Seven bits, since full bytes overflow the integer instructions of processors without VNNI."""
 
 
+@cache
+def _share_working_memory() -> None:
+    """Left alone, each network would keep its own, as large as it has ever needed."""
+    kinds = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    store = onnxruntime.OrtArenaCfg({})
+    onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", *kinds), store)
+
+
 class Network:
     """An image in, an array out. ONNX Runtime releases the GIL, and threads may share one."""
 
     def __init__(self, model: bytes) -> None:
+        _share_working_memory()
         options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.use_env_allocators", "1")
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         # Every line has its own width, so a memory plan for each shape would only pile up.
         options.enable_mem_pattern = False

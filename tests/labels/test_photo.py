@@ -78,9 +78,36 @@ def test_a_photo_too_small_to_halve_is_still_bounded():
     assert decode(saved(Image.new("L", (3600, 1200)), "JPEG")).shape == (800, 2400, 3)
 
 
-def test_transparency_is_laid_on_white():
+@pytest.mark.parametrize("image_format", ["PNG", "WEBP"])
+def test_transparency_is_laid_on_white(image_format):
     black_ink = np.dstack([np.zeros_like(UPRIGHT), 255 - UPRIGHT[..., 0]])
-    assert is_upright(decode(saved(Image.fromarray(black_ink), "PNG")))
+    assert is_upright(decode(saved(Image.fromarray(black_ink), image_format)))
+
+
+def test_a_palette_keeps_its_transparency():
+    image = Image.fromarray(UPRIGHT[..., 0] // 255, "P")
+    image.putpalette([0] * 6)
+    assert is_upright(decode(saved(image, "PNG", transparency=1)))
+
+
+@pytest.mark.parametrize("image_format", ["PNG", "WEBP"])
+@pytest.mark.parametrize("frames", [[], ["blue"]], ids=["still", "animated"])
+def test_the_first_frame_keeps_its_colours(image_format, frames):
+    first, *rest = (Image.new("RGB", (8, 8), colour) for colour in ("red", *frames))
+    pixels = decode(saved(first, image_format, save_all=True, append_images=rest, lossless=True))
+    assert (pixels == (255, 0, 0)).all()
+
+
+def test_a_photo_too_big_for_this_process_is_decoded_in_another(monkeypatch):
+    monkeypatch.setattr("app.labels.photo.SPARE_BYTES", 0)
+    monkeypatch.delattr("app.labels.photo._reduced")
+    assert is_upright(decode(HEIC))
+    assert refusal_of(encode(UPRIGHT, "PNG")[:-90]) == ("not_an_image", 422)
+
+
+@pytest.mark.parametrize("size", [(70_000, 1), (1, 70_000)])
+def test_an_endless_strip_is_refused(size):
+    assert refusal_of(saved(Image.new("L", size), "PNG")) == ("too_large", 413)
 
 
 @pytest.mark.parametrize("image_format", ["JPEG", "PNG"])
@@ -96,8 +123,9 @@ def test_a_twelve_megapixel_photo_is_halved(image_format):
         saved(Image.new("L", (9, 9)), "GIF"),
         encode(UPRIGHT)[:-90],
         HEIC[:-30],
+        encode(UPRIGHT, "WEBP")[:-30],
     ],
-    ids=["empty", "text", "gif", "half a jpeg", "half a heic"],
+    ids=["empty", "text", "gif", "half a jpeg", "half a heic", "half a webp"],
 )
 def test_what_is_not_a_whole_photo_is_refused(photo):
     assert refusal_of(photo) == ("not_an_image", 422)
