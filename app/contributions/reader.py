@@ -4,12 +4,14 @@ The image libraries and the vocabulary take a while to load, so the first read i
 """
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from threading import BoundedSemaphore, Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from app.core.errors import Refusal
 from app.core.settings import settings
@@ -19,14 +21,19 @@ from app.labels.read import Read
 if TYPE_CHECKING:
     from app.labels.lines import Engine
 
+Result = TypeVar("Result")
+
+NICENESS = 10
+
 log = logging.getLogger(__name__)
 _first_use = Lock()
-_semaphores: dict[int, BoundedSemaphore] = {}
+_pools: dict[int, tuple[BoundedSemaphore, ThreadPoolExecutor]] = {}
 
 
 def read_photo(photo: bytes) -> Read:
     """Read the ingredient list and the statements in a photo, which stays in memory."""
-    with _slot():
+
+    def read() -> Read:
         from app.labels.photo import decode
         from app.labels.pipeline import read_label
 
@@ -35,14 +42,19 @@ def read_photo(photo: bytes) -> Read:
             engine = _engine(settings().ocr_engine, models_folder())
         return read_label(pixels, engine, FoodWords())
 
+    return _in_a_slot(read)
+
 
 def read_barcode(photo: bytes) -> tuple[str, str]:
     """The digits of the barcode in a photo, and its symbology, such as `ean_13`."""
-    with _slot():
+
+    def read() -> tuple[str, str]:
         from app.labels.barcode import find_barcode
         from app.labels.photo import decode
 
         return find_barcode(decode(photo))
+
+    return _in_a_slot(read)
 
 
 def models_folder() -> Path:
@@ -58,6 +70,14 @@ class FoodWords:
         self.knows_word = cache(knows_word)
         self.recognised_share = cache(recognised_share)
         self.allergens = cache(_allergens)
+        self.allergens_by_name = _allergens_by_name
+
+
+def _allergens_by_name(text: str) -> frozenset[str]:
+    from app.diet.parser import parse
+
+    meanings = (each.meaning for node in parse(text).nodes for each in node.item.mentions)
+    return frozenset(str(name) for each in meanings if each.nameable for name in each.allergens)
 
 
 def _allergens(text: str) -> frozenset[str]:
@@ -92,17 +112,21 @@ def _engine(name: str | None, folder: Path) -> "Engine":
         return Tesseract()
 
 
-@contextmanager
-def _slot() -> Iterator[None]:
-    slots = _slots()
+def _in_a_slot(work: Callable[[], Result]) -> Result:
+    """A thread cannot take its priority back, so reads have threads of their own."""
+    count = settings().ocr_slots
+    slots, threads = _pools.get(count) or _pools.setdefault(
+        count, (BoundedSemaphore(count), ThreadPoolExecutor(count, "reader", _give_way))
+    )
     if not slots.acquire(blocking=False):
         raise Refusal("busy", "We are busy reading other photos. Try again in a moment.", 503)
     try:
-        yield
+        return threads.submit(work).result()
     finally:
         slots.release()
 
 
-def _slots() -> BoundedSemaphore:
-    count = settings().ocr_slots
-    return _semaphores.setdefault(count, BoundedSemaphore(count))
+def _give_way() -> None:
+    """Let requests go before this thread and the programs that it starts."""
+    if sys.platform == "linux":  # Elsewhere this would slow the whole process.
+        os.nice(NICENESS)

@@ -21,7 +21,7 @@ from app.labels.misreads import (
 from app.labels.passage import Passage, Token
 from app.labels.photo import Pixels
 from app.labels.read import CONFIDENT
-from app.labels.sentences import Kind, has_full_stop
+from app.labels.sentences import Kind, Sentence, has_full_stop
 
 MOVE_CLOSER = "Some words are hard to read. Move closer, hold still and flatten the pack."
 WHOLE_LIST = "The list may be cut off. Include the whole list, its heading and the lines under it."
@@ -58,8 +58,17 @@ def _is_unfinished(label: Label, pixels: Pixels) -> bool:
         unclosed > 0
         or sight.stops_mid_flow(listed)
         or _trails_off(listed, pixels)
-        or any(reads_like_a_list(sentence, label.vocabulary) for sentence in loose)
+        or any(_might_be_the_rest(sentence, label) for sentence in loose)
     )
+
+
+def _might_be_the_rest(sentence: Sentence, label: Label) -> bool:
+    passage = sentence.passage
+    return reads_like_a_list(sentence, label.vocabulary, 1 if has_full_stop(passage) else 3)
+
+
+def _goes_on_elsewhere(label: Label, _: Pixels) -> bool:
+    return label.listed.text.endswith("...") or bool(wording.ELSEWHERE.search(label.all_print))
 
 
 def _has_unfinished_warning(label: Label, pixels: Pixels) -> bool:
@@ -71,9 +80,8 @@ def _trails_off(passage: Passage, pixels: Pixels) -> bool:
     if has_full_stop(passage):
         return False
     is_last = passage.last == len(passage.column)
-    return bool(wording.CARRIES_ON.search(passage.folded)) or (
-        is_last and sight.is_at_bottom(pixels, passage.rows[-1])
-    )
+    is_open = any(cue.search(passage.folded) for cue in (wording.CARRIES_ON, wording.AWAITS_A_VERB))
+    return is_open or (is_last and sight.is_at_bottom(pixels, passage.rows[-1]))
 
 
 def _is_cut_at_a_side(label: Label, pixels: Pixels) -> bool:
@@ -171,8 +179,7 @@ def _has_loose_end(label: Label, _: Pixels) -> bool:
 
 
 def _is_not_food(label: Label, _: Pixels) -> bool:
-    listed = label.listed
-    said = " ".join(sentence.passage.folded for column in label.page for sentence in column)
+    listed, said = label.listed, label.all_print
     signs = {re.sub(r"\d", "", sign[0]) for sign in wording.NOT_FOOD.finditer(said)}
     is_foreign = label.vocabulary.recognised_share(listed.text) < 0.45
     return (
@@ -185,6 +192,7 @@ def _is_not_food(label: Label, _: Pixels) -> bool:
 CHECKS = (
     (_has_no_heading, WHOLE_LIST),
     (_is_unfinished, WHOLE_LIST),
+    (_goes_on_elsewhere, WHOLE_LIST),
     (_has_unfinished_warning, WHOLE_LIST),
     (_is_cut_at_a_side, WHOLE_LIST),
     (_is_partly_hidden, GLARE),

@@ -29,6 +29,11 @@ class Label:
     def statements(self) -> list[Sentence]:
         return find_statements(self.page, self.chosen, self.others, self.vocabulary)
 
+    @cached_property
+    def all_print(self) -> str:
+        """Everything on the pack but its lists' headings, folded."""
+        return " ".join(sentence.passage.folded for column in self.page for sentence in column)
+
     @property
     def watched_rows(self) -> list[Row]:
         """The list's rows and the next few, where warnings are mostly printed."""

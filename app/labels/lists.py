@@ -39,11 +39,11 @@ def find_lists(page: Page, vocabulary: Vocabulary) -> list[IngredientList]:
     return lists + [_list_from(column, at, vocabulary) for column, at in loose]
 
 
-def reads_like_a_list(sentence: Sentence, vocabulary: Vocabulary) -> bool:
+def reads_like_a_list(sentence: Sentence, vocabulary: Vocabulary, commas: int = 3) -> bool:
     passage = sentence.passage
     return (
         sentence.kind is Kind.PLAIN
-        and passage.text.count(",") >= 3
+        and passage.text.count(",") >= commas
         and is_food(passage, vocabulary)
         and not _NUTRIENTS.search(passage.folded)
     )
@@ -51,7 +51,7 @@ def reads_like_a_list(sentence: Sentence, vocabulary: Vocabulary) -> bool:
 
 def _list_from(column: Sequence[Sentence], at: int, vocabulary: Vocabulary) -> IngredientList:
     start, end = column[at], at + 1
-    passage = start.passage
+    passage = start.passage.between(_first_food(start, vocabulary), start.passage.last)
     while end < len(column) and _carries_on(passage, column[end : end + 2], vocabulary):
         passage = passage.between(passage.first, column[end].passage.last)
         end += 1
@@ -61,7 +61,26 @@ def _list_from(column: Sequence[Sentence], at: int, vocabulary: Vocabulary) -> I
         languages, key=lambda code: sum(map(words.count, wording.SMALL_WORDS.get(code, "").split()))
     )
     food = len(passage.text) * vocabulary.recognised_share(passage.text)
-    return IngredientList(passage, column[end:], language, start.kind is Kind.LIST, food)
+    return IngredientList(passage, column[end:], language, _is_a_heading(start), food)
+
+
+def _first_food(start: Sentence, vocabulary: Vocabulary) -> int:
+    """Where a list begins: before the colon, in "Ingredients Milk chocolate: sugar"."""
+    if title := start.title:
+        if vocabulary.allergens(title.tokens[0].text):
+            return title.first
+        rest = title.between(title.first + 1, title.last)
+        if vocabulary.allergens(rest.text):
+            return rest.first
+    return start.passage.first
+
+
+def _is_a_heading(start: Sentence) -> bool:
+    """A slogan or a recipe may say "ingredients:" too."""
+    if not (title := start.title):
+        return False
+    is_boast = wording.BOAST.search(title.between(max(0, title.first - 1), title.last).text)
+    return not is_boast and len(wording.KITCHEN_MEASURE.findall(start.passage.folded)) < 2
 
 
 def _carries_on(so_far: Passage, coming: Sequence[Sentence], vocabulary: Vocabulary) -> bool:

@@ -34,13 +34,19 @@ def has_lost_word(passage: Passage, vocabulary: Vocabulary) -> bool:
 
 def allergens_nearly_named(tokens: Iterable[Token], vocabulary: Vocabulary) -> frozenset[str]:
     """Those one letter from a doubtful word, such as "mlk", or a blurred "salt" that is "malt"."""
-    others = set()
+    others: set[str] = set()
     for token in tokens:
         for word in LETTERS.findall(fold(token.text)):
             if len(word) < 3:
                 continue
             # In small print an "l" and an "i" look the same, whatever the score says.
-            others |= {word.replace("l", "i", 1), word.replace("i", "l", 1)} - {word}
+            twins = {word.replace("l", "i", 1), word.replace("i", "l", 1)} - {word}
+            # The vocabulary takes "giuten" for gluten too, which casts no doubt on "gluten free".
+            others.update(
+                twin
+                for twin in filter(vocabulary.knows_word, twins)
+                if vocabulary.allergens(twin) != vocabulary.allergens(word)
+            )
             if not vocabulary.knows_word(word) and (len(word) > 3 or token.score < SURE):
                 others.update(_neighbours(word, vocabulary))
             elif token.score < FAIRLY_SURE and 3 < len(word) < 6:

@@ -38,3 +38,6 @@ class Vocabulary(Protocol):
 
     def allergens(self, text: str, /) -> frozenset[str]:
         """Those that a text lists or warns of."""
+
+    def allergens_by_name(self, text: str, /) -> frozenset[str]:
+        """Those called what a warning would call them: "milk" and "almonds", but not "flan"."""

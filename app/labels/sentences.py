@@ -29,11 +29,15 @@ class Kind(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
-    """The `passage` of a list starts after its heading, whose word is in `heading`."""
+    """The `passage` of a list starts after its heading, whose word is in `heading`.
+
+    `title` is that word and any more up to the colon.
+    """
 
     kind: Kind
     passage: Passage
     heading: str = ""
+    title: Passage | None = None
 
 
 Page = Sequence[Sequence[Sentence]]
@@ -75,7 +79,9 @@ def sentences(column: Passage) -> list[Sentence]:
     for first, last in pairwise([*starts, column.last]):
         if first in headings:
             word, after = headings[first]
-            found.append(Sentence(Kind.LIST, column.between(min(after, last), last), word))
+            after = min(after, last)
+            title = column.between(first, after)
+            found.append(Sentence(Kind.LIST, column.between(after, last), word, title))
         else:
             passage = column.between(first, last)
             found.append(Sentence(_kind(passage), passage))

@@ -43,17 +43,18 @@ def _phrases(*groups: str) -> re.Pattern[str]:
 
 MAY_CONTAIN = _phrases(
     r"(may|might|can|could) (also )?(contain|be present|include)|traces?\b|not suitable for",
-    r"unsuitable for|cannot (be )?guarantee|cross.? contam",
+    r"unsuitable for|(cannot|can.t|unable to) (be )?(guarantee|promise)|cross.? contam",
     r"(made|produced|manufactured|processed|packed|packaged|prepared|baked) (in|on|with|using)\b"
     r"[^.]{0,50}?(facilit|factory|plant\b|equipment|line|bakery|kitchen|site|premises|environment)",
     r"(also|that|which) (handle|process|uses)|shared (equipment|facilit|line)",
     r"peu(t|vent) (\w+ )?contenir|presence (possible|eventuelle)|ne convient pas",
     r"(fabrique|elabore|conditionne|produit)e?s? dans un|atelier",
-    r"(kann|konnen)\b[^.]{0,160}?enthalten|kann (auch )?spuren|spuren|nicht geeignet",
+    r"(kann|konnen)\b[^.]{0,160}?enthalten|kann (auch )?spuren|\w*spuren|nicht geeignet",
     r"(hergestellt )?in einem betrieb",
-    r"pueden? contener|trazas|(elaborado|fabricado|envasado) en (un|line|instal)|no apto",
+    r"(puede|podria)n? contener|trazas|no apto",
+    r"(elaborado|fabricado|envasado) en (un|line|instal)",
     r"(puo|possono|potrebbe) contenere|tracc[ei]|(prodotto )?in uno stabilimento|non adatto",
-    r"(kan|kunnen)\b[^.]{0,160}?bevatten|sporen|niet geschikt",
+    r"(kan|kunnen)\b[^.]{0,160}?bevatten|\w*sporen\b|niet geschikt",
     r"((geproduceerd|gemaakt|verpakt) )?in een (bedrijf|fabriek|omgeving|ruimte)",
 )
 _AN_AMOUNT = (
@@ -77,6 +78,30 @@ GARBLED_WARNINGS = (
     *("attention", "achtung", "atencion", "attenzione", "let op"),
 )
 """Looked for loosely, in a sentence that names an allergen."""
+SUGGESTION = _phrases(
+    r"serv(e|ed|ing|ir|ez|ire|ieren|eer|eren)\b|enjoy|try\b|delici|lovely|tasty|perfe[ck]t|ideal",
+    r"(great|good|goes well) (with|on|in)\b|(add|stir|pour|mix|spread|top|sprinkle|whisk)\b(?!:)",
+    r"(instead of|alternative|alternativa|alternatief)\b|(with|per) [^.]{0,12}\d+ (ml|cups?)\b",
+    r"degust|accompagn|ajoute|verse[rz]|melange[rz]|schmeckt|passt|lecker|geniess|\w*ruhren",
+    r"disfrut|acompan|anad[ei]|ottim[oaie]|gusta|aggiung|lekker|heerlijk|voeg|roer\b",
+)
+"""What to do with the food. Only such a sentence can name an allergen that is not in it."""
+CAVEAT = _phrases(
+    r"(not|but|although|however|may|pas|mais|nicht|aber|pero|non|ma|niet|maar)\b",
+)
+"""Makes a suggestion more than that: "Not ideal if you react to egg"."""
+ELSEWHERE = _phrases(
+    r"continued (on|over|inside|under)|suite (au dos|au verso|sous)\b|fortsetzung|vervolg\b",
+    r"(continua|sigue|segue) (en el|al dorso|sul|a lato)",
+    r"(al+erg\w+|ingredient\w*|zutaten)( advice| information)?\W*"
+    r"(please )?(see|voir|siehe|ver|vease|vedi|vedere|zie) (\w+\s){0,2}"
+    r"(base|side|back|lid|reverse|overleaf|inside|dos|verso|couvercle|ruckseite|deckel|boden"
+    r"|dorso|reverso|tapa|retro|coperchio|achterzijde|deksel)\b",
+)
+"""Says that some of the list, or the allergy advice, is on another face of the pack."""
+BOAST = re.compile(r"\b(only|just|simple|natural|real|quality|finest|key|main|\d) ingredients?:")
+"""A slogan that looks like a heading. Matched as printed, since a heading has a capital."""
+KITCHEN_MEASURE = re.compile(r"(^|, )[\d/½¼]+ ?(g|ml|oz|tbsp|tsp|cups?|el|tl) [a-z]")
 
 OTHER_SECTION = _phrases(
     r"nutri(tion|zional|cional)|typical values|serving|amount per|percent daily|calories",
@@ -102,15 +127,26 @@ NOT_FOOD = _phrases(
     r"cocamido|cetearyl|polyquaternium|petrolatum|paraffinum|butyrospermum|cera alba|linalool",
     r"peg-\d|isothiazolinone|surfactant|tensioactif|tenside|sodium (mono)?fluor|hydrated silica",
     r"shampoo|lip balm|conditioner|toothpaste|body (wash|lotion)|contact with (the )?eyes",
+    r"shampoing|champu|dentifric|zahnpasta|tandpasta|duschgel|gel douche|detergent|cleaner",
+    r"(soap|savon|seife|jabon|sapone|zeep)\b|do not swallow|ne pas avaler|no ingerir|non ingerire",
 )
 NOT_FOR_PEOPLE = _phrases(
     r"inactive ingredients|drug facts|external use|usage externe|uso externo|not for human",
     r"crude (protein|fat|fib|ash)|analytical constituents|rohprotein|cendres brutes",
-    r"(food|feed) for (adult )?(dogs|cats)|(dog|cat|pet) food|alleinfutter",
+    r"(food|feed|treats?|snacks?) for (adult )?(dogs|cats|puppies|kittens|birds)",
+    r"(dog|cat|pet|bird) (food|treat)|(allein|erganzungs)futter|(volledig|aanvullend) diervoeder",
+    r"(alimento?|mangime|pienso) compl\w+ (pour|para|per) (chien|chat|perro|gat|cani)",
+    r"(constituants|componentes|componenti|bestandteile|bestanddelen) anal[yi]|analytische best",
+    r"apply [^.]{0,30}\b(skin|hair|hands|face|lips|scalp|body)\b|(handmade|hand) soap",
+    r"massage (\w+ )?(in|on)to (\w+ )?(hair|hands|face|scalp|body)\b",
+    r"au(ss|ß|b)erlichen? anwendung|uso esterno|uitwendig gebruik|package leaflet|packungsbeilage",
 )
 CARRIES_ON = re.compile(
     r"([,;:(\[&/-]|\b(and|or|of|with|that|which|also|other|in|is|was|an?|the|may|not|no|product"
-    r"|contains?|see|et|ou|de|des|du|qui|und|oder|von|mit|y|o|que|e|di|che|en|van|met))\s*$"
+    r"|contains?|see|handles|processes|uses|including|containing|for|from|et|ou|de|des|du|qui"
+    r"|utilise|und|oder|von|mit|y|o|que|utiliza|e|di|che|utilizza|en|van|met))\s*$"
 )
 """How a row ends when its sentence cannot end there."""
+AWAITS_A_VERB = re.compile(r"\b(kann|konnen|kan|kunnen)\b(?!.*(enthalt|bevat))")
+"""A German or Dutch warning ends with its verb."""
 ABBREVIATION = re.compile(r"\b(min|max|vit|no|st|ca|approx|incl|conc|var|bzw|mind|u|e|l|b|s)\.$")

@@ -16,6 +16,20 @@ def test_a_whole_list_is_confident_and_needs_no_advice():
     assert (read.confident, read.advice) == (True, ())
 
 
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "For allergens, including cereals containing\ngluten, see ingredients in bold.",
+        "Sin gluten, puede contener leche.",
+        "Rub oil into the skin and roast.",
+        "For allergens see ingredients in bold.\nBest before: see base.",
+        "Unsere Kühe bekommen regionale Futtermittel.",
+    ],
+)
+def test_what_foods_say_of_themselves_raises_no_doubt(aside):
+    assert read_text(f"{FIRST}{LAST}\n{aside}").confident
+
+
 def test_a_short_list_needs_no_full_stop_if_there_is_room_under_it():
     assert read_text("Ingredients: Black tea").confident
     assert read_text("Ingredients: Black tea", rows_below=0).advice == (WHOLE_LIST,)
@@ -29,6 +43,18 @@ def test_a_short_list_needs_no_full_stop_if_there_is_room_under_it():
         pytest.param(FIRST + SECOND[:-2], WHOLE_LIST, id="ends in a full row"),
         pytest.param(FIRST + "chocolate (sugar", WHOLE_LIST, id="open bracket"),
         pytest.param(FIRST + LAST + "\nMay contain nuts and", WHOLE_LIST, id="open warning"),
+        pytest.param(FIRST + LAST + "\nMade in a factory that handles", WHOLE_LIST, id="no object"),
+        pytest.param(FIRST + LAST + "\nKann Erdnüsse", WHOLE_LIST, id="no verb"),
+        pytest.param(FIRST + "salt...", WHOLE_LIST, id="ellipsis"),
+        pytest.param(FIRST + LAST + "\nContinued on the back.", WHOLE_LIST, id="continued"),
+        pytest.param(FIRST + LAST + "\nAllergens: see base.", WHOLE_LIST, id="advice elsewhere"),
+        pytest.param("Only natural ingredients: fruit, sugar.", WHOLE_LIST, id="slogan"),
+        pytest.param("Ingredients: 100 g flour, 300 ml milk.", WHOLE_LIST, id="recipe"),
+        pytest.param(
+            "Ingredients: Rice, sugar,        onion powder, salt.\nsunflower oil",
+            WHOLE_LIST,
+            id="second column",
+        ),
         pytest.param(FIRST + SECOND + "\n" + LAST, GLARE, id="missing line"),
         pytest.param(FIRST + "glucose syrup,\n" + THIRD + LAST, GLARE, id="short row"),
         pytest.param(
@@ -53,6 +79,14 @@ def test_a_label_that_may_not_be_whole_is_not_confident(page, advice):
         "Ingredients: Aqua, sodium laureth sulfate,\nglycerin, citric acid, parfum.",
         "Ingredients: Coconut oil, beeswax, honey.\nFor external use only.",
         "Ingredients: Chicken, rice, peas.\nComplete food for adult dogs.",
+        "Ingredients: Coconut oil, shea butter.\nApply to damp skin.",
+        "Ingrédients : huile d'olive, eau, sel.\nSavon doux. Ne pas avaler.",
+        "Ingrédients : poulet, riz.\nAliment complet pour chiens.",
+        "Zutaten: Huhn, Reis.\nErgänzungsfuttermittel für Hunde.",
+        "Ingredientes: pollo, arroz.\nAlimento completo para gatos.",
+        "Ingredienti: pollo, riso.\nAlimento complementare per cani.",
+        "Ingrediënten: kip, rijst.\nVolledig diervoeder voor honden.",
+        "Ingredients: lactose, maize starch.\nRead the package leaflet.",
     ],
 )
 def test_what_is_not_food_for_people_is_not_confident(page):

@@ -92,6 +92,16 @@ def test_statements_with_no_full_stops_are_kept_apart():
         "Warning: there may be some sesame in this pack.",
         "Mav contaln sesame.",
         "sesame, peanuts and mustard.",
+        "Sesame is handled on the same site.",
+        "Milk solids 14% minimum.",
+        "Preservative: E220.",
+        "Although we try our best, some egg may get in.",
+        "Fabriqué sur une ligne qui utilise du sésame.",
+        "Auf der Anlage wird auch Erdnuss verarbeitet.",
+        "Erdnussspuren möglich.",
+        "Posible presencia de cacahuetes.",
+        "Possibile presenza di arachidi.",
+        "Gemaakt in een bakkerij waar ook sesam wordt verwerkt.",
     ],
 )
 def test_a_warning_is_kept_wherever_it_is_and_however_it_is_worded(warning):
@@ -104,9 +114,30 @@ def test_an_allergen_just_under_the_list_is_kept_whatever_its_sentence_is_about(
     assert read_text(f"Ingredients: Rice, salt.\n{sentence}").may_contain == sentence
 
 
-def test_a_serving_suggestion_far_from_the_list_is_left_out():
-    page = "Ingredients: Rice, salt.\nKeep dry." + "\n" * 12 + "Lovely with a splash of cold milk."
+@pytest.mark.parametrize(
+    "aside", ["Lovely with a splash of cold milk.", "Schmeckt mit Milch.", "1 bar (34g)", "220 g"]
+)
+def test_a_serving_suggestion_or_size_far_from_the_list_is_left_out(aside):
+    page = "Ingredients: Rice, salt.\nKeep dry." + "\n" * 12 + aside
     assert read_text(page).text == "Rice, salt."
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        ("Ingredients: Rice, flavouring*.\n*from milk", "*from milk"),
+        ("INGREDIENTS Milk Chocolate (20%): sugar, cocoa.", "Milk Chocolate (20%): sugar"),
+        ("Zutaten Vollmilchschokolade: Zucker, Kakao.", "Vollmilchschokolade: Zucker"),
+        ("Ingredients(milk): Rice, salt.", "milk"),
+        ("Made with milk\n\nIngredients: Rice, salt.", "Made with milk"),
+        ("Ingredients: Rice, salt.\nMay contain peanuts" + " " * 14 + "sesame", "sesame"),
+        ("Ingredients: Rice, salt." + "\n" * 9 + "Dip mix: salt, onion, cream.", "onion, cream"),
+        ("Ingredients: Rice, salt." + "\n" * 9 + "Contains mlk.", "Contains mlk."),
+        ("Ingredients: Rice, salt." + "\n" * 9 + "This pack contains sesme.", "sesme"),
+    ],
+)
+def test_an_allergen_outside_the_list_and_its_warning_is_saved(page, words):
+    assert words in read_text(page).text
 
 
 def test_of_several_languages_english_is_saved_with_every_warning():

@@ -1,6 +1,7 @@
 """The reader as the app and the command use it."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -11,7 +12,7 @@ from click.testing import CliRunner
 from pytesseract import pytesseract
 
 from app.contributions.commands import read_label
-from app.contributions.reader import read_photo
+from app.contributions.reader import NICENESS, read_photo
 from app.core.errors import Refusal
 from app.labels import photo
 from app.labels.models import NAMES
@@ -39,6 +40,19 @@ def test_a_burst_is_told_busy_at_once_and_the_slot_comes_back(tesseract, configu
     assert (second.value.error, second.value.status) == ("busy", 503)
     assert first.exception().error == "not_an_image"
     assert read_photo(LABEL).confident
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux gives each thread a priority")
+def test_a_read_gives_way_to_requests(monkeypatch):
+    def note_priority(_):
+        seen.append(os.nice(0))
+        raise Refusal("not_an_image", "Seen.")
+
+    seen, usual = [], os.nice(0)
+    monkeypatch.setattr(photo, "decode", note_priority)
+    with pytest.raises(Refusal):
+        read_photo(LABEL)
+    assert (seen, os.nice(0)) == ([min(19, usual + NICENESS)], usual)
 
 
 @pytest.mark.parametrize(("files", "said"), [((), "No PP-OCR models"), (NAMES, "unusable")])
