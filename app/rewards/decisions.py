@@ -7,7 +7,7 @@ crash and an edit in the dashboard all come out the same way.
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from app.billing.models import RUNNING, Invoice, Subscription
+from app.billing.models import RUNNING, UNPAID, Invoice, Subscription
 from app.billing.prices import is_too_small_to_charge, percent_of
 from app.rewards.models import LIVE, Redemption, State
 from app.rewards.position import Position
@@ -195,10 +195,19 @@ def _attach(position: Position) -> Attach | None:
     subscription = position.subscription
     if not (position.free and subscription and subscription.renews):
         return None
-    if position.next_draft(subscription):
+    if position.next_draft(subscription) or _may_come_back(position, subscription):
         return None
     amount = position.before_rewards(subscription)
     return Attach(subscription, terms_for(position.free, amount, subscription.currency))
+
+
+def _may_come_back(position: Position, subscription: Subscription) -> bool:
+    """A plan change voids an unpaid bill and makes the next in one go.
+
+    If voiding puts that bill's coupon back, a coupon that we had attached would share the new one.
+    """
+    latest = position.latest_invoice(subscription)
+    return bool(latest and latest.status in UNPAID and position.ours(latest))
 
 
 def _closed_try(position: Position, tries: list[Redemption], available: int) -> Redemption | None:

@@ -47,10 +47,13 @@ class Position:
             if invoice.status == "draft" and invoice.subscription_id == subscription.id
         ]
 
+    def latest_invoice(self, subscription: Subscription) -> Invoice | None:
+        own = (i for i in reversed(self.invoices) if i.subscription_id == subscription.id)
+        return next(own, None)
+
     def next_draft(self, subscription: Subscription) -> Invoice | None:
         """The bill that is about to go out. An older draft is held, and may never be sent."""
-        own = (i for i in reversed(self.invoices) if i.subscription_id == subscription.id)
-        latest = next(own, None)
+        latest = self.latest_invoice(subscription)
         return latest if latest and latest.status == "draft" else None
 
     def coupon_of(self, discount: Discount) -> int | None:

@@ -228,6 +228,20 @@ def test_an_unpaid_bill_that_a_plan_change_voids_gives_its_reward_back(world, su
     assert subscriber.statuses == ["applied"]
 
 
+def test_a_later_reward_never_shares_a_bill_with_one_that_a_void_brings_back(world, subscriber):
+    subscriber.grant(20)
+    world.stripe.act.change_card(subscriber.customer, cards.FAILS_LATER)
+    world.catch_up()
+    subscriber.renew()
+    subscriber.grant(30)
+    world.catch_up()
+    world.stripe.act.change_card(subscriber.customer, cards.VISA)
+    world.stripe.act.change_plan(subscriber.subscription["id"])
+    world.catch_up()
+    subscriber.renew()
+    assert subscriber.bills in ([1000, 1000, 500], [1000, 800, 700])
+
+
 def test_what_is_unpaid_when_a_subscription_ends_is_voided_and_returned(world, subscriber, clock):
     subscriber.grant(20)
     world.stripe.act.change_card(subscriber.customer, cards.FAILS_LATER)
