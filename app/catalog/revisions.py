@@ -36,9 +36,10 @@ def add_read(
     """Store a read of a label. The caller holds `lock("barcode", barcode)`, and commits."""
     _name_product(barcode, name, brand)
     earlier = entries(barcode)
-    for entry in earlier:
-        # Only the very same text is dropped: "malt" for "salt" is a small difference, and counts.
-        if entry.is_by(caller.key) and entry.text == text and entry.confident >= confident:
+    # Only the very same text is dropped: "malt" for "salt" is a small difference, and counts.
+    # So does a retired list that is read again, since that pack is in someone's hand.
+    for entry in (entry for entry in earlier if entry.is_by(caller.key) and not entry.retired):
+        if entry.text == text and entry.confident >= confident:
             return Saved(db.session.get_one(Revision, entry.id), Kind.REPEAT)
     kind = trust.kind_of(text, confident, caller.key, earlier)
     revision = Revision(

@@ -4,8 +4,9 @@ from pydantic import BaseModel
 
 import app.catalog.personal_data  # noqa: F401 (connects its signal receivers)
 from app.accounts.caller import current_caller, known_caller
-from app.catalog import reports, review
+from app.catalog import reports
 from app.catalog.barcodes import canonical
+from app.catalog.history import compared_history
 from app.catalog.models import Product
 from app.catalog.search import search
 from app.core.database import db
@@ -46,7 +47,7 @@ def search_api() -> ResponseReturnValue:
 @blueprint.get("/products/<barcode>/history")
 def history_page(barcode: str) -> ResponseReturnValue:
     product = _product(barcode)
-    history = review.compared_history(product.barcode, current_caller())
+    history = compared_history(product.barcode, current_caller())
     return render_template("catalog/history.html", product=product, history=history)
 
 

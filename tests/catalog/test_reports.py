@@ -3,7 +3,8 @@ from threading import Barrier
 
 import pytest
 
-from app.catalog import reports, review
+from app.catalog import reports
+from app.catalog.corrections import open_corrections
 from app.catalog.revisions import has_servable
 from app.catalog.signals import back_in_service
 from app.core.database import db
@@ -140,6 +141,16 @@ def test_a_copy_of_a_retired_list_waits_for_an_operator(account):
     assert not seen_by().reported
 
 
+def test_reading_a_pack_again_shows_its_triggers_even_if_your_first_read_was_retired(account):
+    shopper = account()
+    old = read(shopper, WHEAT).revision
+    reports.vouch(read(account(), MAIZE).revision.id)
+    reports.retire(old.id)
+    assert read(shopper, WHEAT).kind == "repeat"
+    assert (seen_by(shopper).text, seen_by(shopper).reported) == (WHEAT, True)
+    assert seen_by().other_texts == (WHEAT,)
+
+
 def test_nobody_can_vouch_for_a_blurry_read(account):
     with pytest.raises(Refusal, match="blurry"):
         reports.vouch(read(account(), confidence=0.4).revision.id)
@@ -148,8 +159,8 @@ def test_nobody_can_vouch_for_a_blurry_read(account):
 def test_a_correction_waits_beside_the_list_on_show_until_it_is_decided(account):
     imported("Rice, salt, sugar")
     correction = read(account(), "Rice, salt, MILK").revision
-    [(product, compared)] = review.open_corrections()
-    assert (product.barcode, compared.revision.id) == (BARCODE, correction.id)
-    assert (compared.added, compared.dropped, compared.confirmed) == (["milk"], ["sugar"], False)
+    [waiting] = open_corrections()
+    assert (waiting.product.barcode, waiting.read.id) == (BARCODE, correction.id)
+    assert (waiting.added, waiting.dropped) == (["milk"], ["sugar"])
     reports.vouch(correction.id)
-    assert review.open_corrections() == []
+    assert open_corrections() == []

@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from app.accounts.models import User
 from app.admin.forms import ID, acting, choice, page_asked_for
-from app.catalog import reports, review
+from app.catalog import corrections, reports
 from app.catalog.models import Product, Revision
 from app.contributions import oversight
 from app.contributions.models import Earning
@@ -14,6 +14,7 @@ from app.core.web import go_to
 DECISIONS = {
     "dismiss": ("Dismissed the reports on", reports.dismiss),
     "vouch": ("Vouched for", reports.vouch),
+    "replace": ("Retired the lists before", corrections.replace_old_lists),
     "retire": ("Retired", reports.retire),
 }
 
@@ -26,8 +27,8 @@ def open_reports() -> str:
 
 
 @blueprint.get("/corrections")
-def corrections() -> str:
-    return render_template("admin/corrections.html", corrections=review.open_corrections())
+def open_corrections() -> str:
+    return render_template("admin/corrections.html", corrections=corrections.open_corrections())
 
 
 @blueprint.get("/months")
