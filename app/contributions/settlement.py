@@ -78,7 +78,7 @@ def _settle(period: str) -> int:
 def _leave_out_what_does_not_count(period: str) -> None:
     lock_rewards()
     unrewarded = select(Earning.user_id, Earning.period, Earning.revision_id).where(
-        ~in_settled_month()
+        ~in_settled_month(), Earning.user_id.is_not(None)
     )
     # Found before the month is named, or the database would go through all its products instead.
     unservable = (

@@ -240,6 +240,26 @@ def test_a_pass_that_dies_keeps_rows_and_entries_together_and_is_finished_later(
     assert [percent for *_, percent in rewards()] == [2, 4, 2]
 
 
+@pytest.mark.both_databases
+def test_someone_who_is_paid_and_leaves_during_a_pause_holds_up_nobody(
+    make_user, clock, monkeypatch
+):
+    leaver, other = make_user(), make_user()
+    barcode = contribute(leaver).barcode
+    contribute(other)
+    clock.set(SETTLEMENT)
+    with monkeypatch.context() as patch:
+        patch.setattr(settlement, "USERS_PER_TRANSACTION", 1)
+        patch.setattr(settlement, "is_paused", lambda job: bool(rewards()))
+        assert settle_months() == {"settled": 1}
+    personal_data.erase(leaver.id)
+    users.erase(leaver.id)
+    take_out_of_service(barcode)
+
+    assert settle_months() == {"settled": 1}
+    assert rewards() == [(leaver.id, "2027-03", 1, 2), (other.id, "2027-03", 1, 2)]
+
+
 def test_a_pause_stops_the_pass_and_loses_nothing(user, clock):
     contribute(user)
     clock.set(SETTLEMENT)
