@@ -15,11 +15,12 @@ JOB = "announce-alerts"
 
 _is_operator = User.operator & User.active
 _is_new = Alert.announced_at.is_(None)
+_OLDEST_NEW = select(func.min(Alert.raised_at)).where(_is_new)
 
 
 def next_due() -> datetime | None:
     """Alerts wait until there is an operator to tell."""
-    oldest = db.session.scalar(select(func.min(Alert.raised_at)).where(_is_new))
+    oldest = db.session.scalar(_OLDEST_NEW)
     return oldest if oldest and db.session.scalar(select(exists().where(_is_operator))) else None
 
 

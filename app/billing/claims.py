@@ -9,17 +9,24 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from sqlalchemy import ColumnElement, case, func, literal, select, update
+from sqlalchemy import ColumnElement, and_, case, func, literal, select, update
 
 from app.billing.models import Customer
 from app.core import clock
 from app.core.database import UtcDateTime, db, insert
 from app.core.errors import Refusal
-from app.core.settings import settings
+from app.core.leases import lease_end, take_first
 
 WAIT_SECONDS = 8
+
+_NEXT_DUE = select(
+    select(func.min(Customer.due_at)).where(Customer.lease_until.is_(None)).scalar_subquery(),
+    select(func.min(Customer.lease_until))
+    .where(Customer.lease_until.is_not(None))
+    .scalar_subquery(),
+)
 
 
 class LeaseLost(Exception):
@@ -44,7 +51,7 @@ class Claim:
 
     def commit(self) -> None:
         """Commit and renew the lease, provided that it is still ours."""
-        if not self._update(lease_until=_lease_end()):
+        if not self._update(lease_until=lease_end()):
             db.session.rollback()
             raise LeaseLost
         db.session.commit()
@@ -78,10 +85,7 @@ def mark_due(which: ColumnElement[bool], *, invoices_changed: bool = False) -> N
 
 
 def next_due() -> datetime | None:
-    waiting = select(func.min(Customer.due_at)).where(Customer.lease_until.is_(None))
-    leased = select(func.min(Customer.lease_until)).where(Customer.lease_until.is_not(None))
-    moments = db.session.execute(select(waiting.scalar_subquery(), leased.scalar_subquery())).one()
-    return min(filter(None, moments), default=None)
+    return min(filter(None, db.session.execute(_NEXT_DUE).one()), default=None)
 
 
 def claim_next(*only: ColumnElement[bool]) -> Claim | None:
@@ -90,16 +94,9 @@ def claim_next(*only: ColumnElement[bool]) -> Claim | None:
     Last, so that someone who has just paid does not wait behind a whole month's settlement.
     """
     now = clock.now()
-    waiting = (Customer.due_at <= now) & Customer.lease_until.is_(None)
-    for due, order in (
-        (Customer.lease_until <= now, Customer.lease_until),
-        (waiting, Customer.due_at.desc()),
-    ):
-        first = select(Customer.user_id).where(due, *only).order_by(order).limit(1)
-        first = first.with_for_update(skip_locked=True)
-        if claim := _claim(Customer.user_id == first.scalar_subquery()):
-            return claim
-    return None
+    orphaned = and_(Customer.lease_until <= now, *only)
+    waiting = and_(Customer.due_at <= now, Customer.lease_until.is_(None), *only)
+    return _claim(orphaned, Customer.lease_until) or _claim(waiting, Customer.due_at.desc())
 
 
 @contextmanager
@@ -120,26 +117,16 @@ def holding(user_id: int) -> Iterator[Claim]:
     claim.release(again_at=clock.now())
 
 
-def _claim(which: ColumnElement[bool]) -> Claim | None:
+def _claim(which: ColumnElement[bool], *order: object) -> Claim | None:
     """Clearing `due_at` here means that whatever happens during the lease makes it due anew."""
     token = secrets.token_hex(8)
-    statement = (
-        update(Customer)
-        .where(which, _is_free())
-        .values(lease_until=_lease_end(), lease_token=token, due_at=None)
-        .returning(Customer.user_id)
-    )
-    user_id = db.session.scalar(statement, execution_options={"synchronize_session": False})
-    db.session.commit()
+    lease = {"lease_until": lease_end(), "lease_token": token, "due_at": None}
+    user_id = take_first(Customer.user_id, which & _is_free(), order, **lease)
     return None if user_id is None else Claim(user_id, token)
 
 
 def _is_free() -> ColumnElement[bool]:
     return Customer.lease_until.is_(None) | (Customer.lease_until <= clock.now())
-
-
-def _lease_end() -> datetime:
-    return clock.now() + timedelta(seconds=settings().lease_seconds)
 
 
 def _sooner(moment: datetime) -> ColumnElement[datetime | None]:

@@ -12,10 +12,11 @@ from email.utils import format_datetime, make_msgid
 from urllib.parse import unquote, urlsplit
 
 from flask import current_app
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, func, select
 
 from app.core import clock
 from app.core.database import db, insert
+from app.core.leases import take_first
 from app.core.models import Mail
 from app.core.pauses import is_paused
 from app.core.settings import settings
@@ -23,6 +24,9 @@ from app.core.settings import settings
 JOB = "send-mail"
 CHUNK = 200
 MAX_ATTEMPTS = 12
+RETRY = timedelta(minutes=30)
+
+_NEXT_DUE = select(func.min(Mail.due_at))
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +66,7 @@ def erase(user_id: int) -> None:
 
 def next_due() -> datetime | None:
     """With no mail server, mail stays in the outbox, where local mode shows it."""
-    return db.session.scalar(select(func.min(Mail.due_at))) if settings().smtp_url else None
+    return db.session.scalar(_NEXT_DUE) if settings().smtp_url else None
 
 
 def send_due() -> Counter[str]:
@@ -78,18 +82,12 @@ def send_due() -> Counter[str]:
 
 
 def _claim(*, urgent: bool) -> Mail | None:
-    """Take one message by postponing it, which is also its retry if we fail or die."""
     now = clock.now()
     due = (Mail.urgent == urgent) & (Mail.due_at <= now)
-    first = select(Mail.id).where(due).order_by(Mail.due_at).limit(1)
-    claim = (
-        update(Mail)
-        .where(due, Mail.id == first.with_for_update(skip_locked=True).scalar_subquery())
-        .values(due_at=now + timedelta(minutes=30), attempts=Mail.attempts + 1)
+    mail_id = take_first(
+        Mail.id, due, [Mail.due_at], due_at=now + RETRY, attempts=Mail.attempts + 1
     )
-    mail = db.session.scalar(claim.returning(Mail))
-    db.session.commit()
-    return mail
+    return db.session.get(Mail, mail_id) if mail_id else None
 
 
 def _send(server: smtplib.SMTP, mail: Mail) -> str:

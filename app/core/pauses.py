@@ -2,15 +2,17 @@
 
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from app.core import clock
 from app.core.database import db, insert
 from app.core.models import JobRecord
 
+_PAUSED_AT = select(JobRecord.paused_at).where(JobRecord.name == bindparam("job"))
+
 
 def is_paused(job: str) -> bool:
-    return db.session.scalar(select(JobRecord.paused_at).where(JobRecord.name == job)) is not None
+    return db.session.scalar(_PAUSED_AT, {"job": job}) is not None
 
 
 def pause(job: str) -> None:

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, func, select, update
 from app.core import clock
 from app.core.database import db
 from app.core.errors import Refusal
+from app.core.leases import lease_end, take_first
 from app.core.pauses import is_paused
 from app.core.settings import settings
 from app.referrals import checks, decisions, evidence
@@ -25,6 +26,8 @@ RETRY = timedelta(hours=1)
 # Of two referrals paid with one card, the earlier is the one that passes.
 OLDEST_FIRST = (Referral.paid_at, Referral.id)
 
+_NEXT_DUE = select(func.min(Referral.due_at))
+
 
 def start_morning() -> Counter[str]:
     _set_due(_ready(), clock.now())
@@ -32,7 +35,7 @@ def start_morning() -> Counter[str]:
 
 
 def next_due() -> datetime | None:
-    return db.session.scalar(select(func.min(Referral.due_at)))
+    return db.session.scalar(_NEXT_DUE)
 
 
 def check_due() -> Counter[str]:
@@ -178,16 +181,5 @@ def _set_due(which: ColumnElement[bool], moment: datetime) -> None:
 
 
 def _claim() -> int | None:
-    """Take one referral for the length of a lease, after which a dead worker's is due again."""
-    now = clock.now()
-    due = Referral.due_at <= now
-    first = select(Referral.id).where(due).order_by(Referral.due_at, *OLDEST_FIRST).limit(1)
-    claim = (
-        update(Referral)
-        .where(due, Referral.id == first.with_for_update(skip_locked=True).scalar_subquery())
-        .values(due_at=now + timedelta(seconds=settings().lease_seconds))
-        .returning(Referral.id)
-    )
-    referral_id = db.session.scalar(claim, execution_options={"synchronize_session": False})
-    db.session.commit()
-    return referral_id
+    due = Referral.due_at <= clock.now()
+    return take_first(Referral.id, due, (Referral.due_at, *OLDEST_FIRST), due_at=lease_end())
