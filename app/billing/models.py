@@ -33,7 +33,7 @@ class Customer(Model):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
     stripe_id: Mapped[str | None] = mapped_column(unique=True)
     livemode: Mapped[bool] = mapped_column(default=False)
-    # The address that Stripe was last given.
+    # The address that Stripe was last given. Empty if we have erased it and Stripe has yet to.
     email: Mapped[str | None]
 
     due_at: Mapped[datetime | None] = mapped_column(index=True)

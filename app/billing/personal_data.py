@@ -1,6 +1,9 @@
+from sqlalchemy import update
+
 from app.billing import payments, plan
 from app.billing.claims import mark_due
 from app.billing.models import Customer
+from app.core.database import db
 
 
 def export(user_id: int) -> dict[str, object]:
@@ -34,4 +37,6 @@ def export(user_id: int) -> dict[str, object]:
 
 def erase(user_id: int) -> None:
     """The apply pass cancels a deleted user's subscription, and retries until Stripe agrees."""
-    mark_due(Customer.user_id == user_id)
+    theirs = Customer.user_id == user_id
+    db.session.execute(update(Customer).where(theirs, Customer.email.is_not(None)).values(email=""))
+    mark_due(theirs)

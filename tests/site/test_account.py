@@ -64,6 +64,7 @@ def test_deleting_cancels_the_subscription_at_stripe(client, ann, world):
     assert "billed in GBP" in client.get("/pricing?currency=EUR").text
 
     client.submit("/account/delete", CONFIRMED)
+    assert not tables_holding("ann@example.com")
     world.catch_up()
 
     assert buyer.subscription["status"] == "canceled"
