@@ -11,7 +11,6 @@ from sqlalchemy import func, select, update
 
 from app.accounts.models import User
 from app.admin.actions import logged
-from app.admin.lost_redemptions import LostRedemptions
 from app.billing import checkouts, claims, inbox, mirror
 from app.billing.client import Json, listed
 from app.billing.models import Customer
@@ -22,6 +21,7 @@ from app.core import clock, facts
 from app.core.alerts import alert
 from app.core.database import db, insert
 from app.referrals import validation
+from app.rewards.lost_redemptions import LostRedemptions
 from app.rewards.models import Redemption
 from jobs import runner
 

@@ -39,7 +39,7 @@ class Reconciliation:
         self.next_look: datetime | None = None
 
     def run(self) -> Counter[str]:
-        self._read_stripe()
+        self.read_stripe()
         for _ in range(MAX_STEPS):
             position = position_of(self.claim.user_id)
             step = decisions.next_step(position)
@@ -51,10 +51,10 @@ class Reconciliation:
                 mirror.refresh_invoices(self.claim)
                 self.invoices_are_fresh = True
             else:
-                self._take(step, position)
+                self.take(step, position)
         raise RuntimeError(f"The rewards of user {self.claim.user_id} do not settle down")
 
-    def _read_stripe(self, *, with_invoices: bool = False) -> None:
+    def read_stripe(self, *, with_invoices: bool = False) -> None:
         """In the order in which a discount travels: checkout, subscription, invoice."""
         self._follow_checkout()
         self.invoices_are_fresh = mirror.refresh(self.claim, with_invoices=with_invoices)
@@ -77,7 +77,7 @@ class Reconciliation:
             live.subscription_id = id_of(session["subscription"])
             self.claim.commit()
 
-    def _take(self, step: Step, position: Position) -> None:
+    def take(self, step: Step, position: Position) -> None:
         match step:
             case Attach(subscription, terms):
                 self._attach(position, subscription, terms)
@@ -105,15 +105,15 @@ class Reconciliation:
                 self.outcomes["adopted"] += 1
             case Detach(subscription):
                 self._detach(position, subscription)
-                self._read_stripe(with_invoices=True)
+                self.read_stripe(with_invoices=True)
                 self.outcomes["detached"] += 1
             case Strip(draft):
                 self._strip(position, draft)
-                self._read_stripe(with_invoices=True)
+                self.read_stripe(with_invoices=True)
                 self.outcomes["detached"] += 1
             case Expire(checkout_session_id):
                 checkouts.expire(checkout_session_id)
-                self._read_stripe()
+                self.read_stripe()
 
     def _attach(self, position: Position, subscription: Subscription, terms: Terms) -> None:
         self.ensure_coupon(terms.coupon)

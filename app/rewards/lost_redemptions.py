@@ -32,12 +32,12 @@ class LostRedemptions(Reconciliation):
         super().__init__(claim, coupons.ensure_coupon)
 
     def run(self) -> Counter[str]:
-        self._read_stripe(with_invoices=True)
+        self.read_stripe(with_invoices=True)
         for _ in range(MAX_STEPS):
             position = position_of(self.claim.user_id)
             step = decisions.next_step(position)
             if isinstance(step, Close | Spend | Confirm | Adopt):
-                self._take(step, position)
+                self.take(step, position)
             elif not (lost := next(_lost(position), None)):
                 return self.outcomes
             elif position.live:
