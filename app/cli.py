@@ -14,12 +14,18 @@ COMMANDS = {
     "check": ("app.diet.commands:check", "Give the verdict for an ingredient text."),
     "import": ("app.catalog.commands:import_export", "Load an Open Food Facts export."),
     "models": ("app.contributions.commands:models", "Fetch the label reader's models."),
-    "users": ("app.admin.commands:users", "Make accounts, and choose who is an operator."),
-    "jobs": ("jobs.commands:jobs", "List, run, pause and resume jobs."),
-    "audit": ("jobs.commands:audit", "Check the reward ledger against Stripe's invoices."),
+    "users": ("app.admin.commands.users:users", "Make accounts, and choose who is an operator."),
+    "jobs": ("app.admin.commands.jobs:jobs", "List, run, pause and resume jobs."),
+    "audit": (
+        "app.admin.commands.jobs:audit",
+        "Check the ledger against Stripe's invoices.",
+    ),
     "stripe": ("app.billing.commands:stripe", "Set up a Stripe account."),
-    "migrate": ("app.admin.commands:migrate", "Bring the database up to date."),
-    "recover": ("app.admin.commands:recover", "Bring a restored database level with Stripe."),
+    "migrate": ("app.admin.commands.database:migrate", "Bring the database up to date."),
+    "recover": (
+        "app.admin.commands.database:recover",
+        "Level a restored database with Stripe.",
+    ),
     "worker": ("jobs.commands:worker", "Run jobs from the RQ queue."),
     "scheduler": ("jobs.commands:scheduler", "Queue jobs as they fall due."),
 }

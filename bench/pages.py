@@ -28,6 +28,7 @@ from app.referrals import audit as referral_audit
 from app.rewards import apply, notices
 from jobs import runner
 from jobs.schedule import all_jobs
+from jobs.status import statuses
 from tests.admin.support import open_console
 from tests.conftest import Client, Clock
 from tests.contributions.support import barcode_number, contribute
@@ -71,7 +72,7 @@ def jobs_and_commands() -> Iterator[tuple[str, Work]]:
 
     yield "save a read", save_a_read
     yield "munchable users add", add_user
-    yield "munchable jobs list", runner.statuses
+    yield "munchable jobs list", statuses
     for job in all_jobs():
         if job.dry_run:
             yield f"job {job.name} --dry-run", job.dry_run

@@ -23,7 +23,7 @@ from app.core.database import db
 from app.core.logs import gist
 from app.core.settings import settings
 from jobs import runner, watch
-from jobs.runner import Part
+from jobs.status import Part, due_now
 
 QUEUE = "munchable"
 TICK_SECONDS = 1
@@ -57,7 +57,7 @@ def offer(queue: Queue, due: Iterable[tuple[str, Part]]) -> None:
 def perform(name: str, part: Part) -> None:
     """What a worker runs for each message, which may have waited until it was no longer true."""
     try:
-        if (name, part) not in runner.due_now():
+        if (name, part) not in due_now():
             return
         if part == "backlog" and (message := get_current_job()):
             # Passing the news on first brings in every idle worker, without counting them.
@@ -77,7 +77,7 @@ def schedule_forever() -> NoReturn:
     queue, next_watch = connect(), 0.0
     while True:
         try:
-            if due := runner.due_now():
+            if due := due_now():
                 offer(queue, due)
         except (RedisError, DBAPIError) as error:
             log.warning("The scheduler cannot reach a server, and will try again: %s", gist(error))

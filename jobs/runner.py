@@ -1,69 +1,31 @@
-"""Works out from the database what is due, and runs it, for RQ and for local mode."""
+"""Runs jobs and records how they went, for RQ, for local mode and by hand."""
 
 import logging
+import threading
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from functools import lru_cache
-from typing import Literal
+from contextlib import contextmanager, suppress
+from datetime import datetime
 
-from croniter import croniter
-from sqlalchemy import select, update
+from sqlalchemy import update
+from sqlalchemy.exc import DBAPIError
 
 from app.core import clock
-from app.core.database import db, insert
+from app.core.database import db
 from app.core.errors import Refusal
+from app.core.leases import lease_end
 from app.core.logs import gist
 from app.core.models import JobRecord
 from app.core.pauses import is_paused
 from app.core.settings import settings
 from app.rewards import apply
-from jobs.job import Job, Work
-from jobs.schedule import all_jobs, job_named
+from jobs.job import Timed
+from jobs.schedule import job_named
+from jobs.status import Part, due_now, next_time, statuses
 
-Part = Literal["timed", "backlog"]
+RENEWALS_PER_LEASE = 3
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Status:
-    job: Job
-    record: JobRecord
-    # When each part fell or falls due, were the job neither paused nor waiting to retry.
-    wanted: dict[Part, datetime]
-
-    @property
-    def runnable(self) -> dict[Part, datetime]:
-        if self.record.paused_at:
-            return {}
-        wait = self.record.not_before
-        return {part: max(moment, wait or moment) for part, moment in self.wanted.items()}
-
-    @property
-    def next_run(self) -> datetime | None:
-        return min(self.runnable.values(), default=None)
-
-
-def statuses() -> list[Status]:
-    jobs = all_jobs()
-    records = {record.name: record for record in db.session.scalars(select(JobRecord))}
-    if new := [{"name": job.name} for job in jobs if job.name not in records]:
-        db.session.execute(insert(JobRecord).on_conflict_do_nothing(), new)
-        db.session.commit()
-        return statuses()
-    return [Status(job, records[job.name], dict(_wanted(job, records[job.name]))) for job in jobs]
-
-
-def next_due() -> datetime | None:
-    return min(filter(None, (status.next_run for status in statuses())), default=None)
-
-
-def due_now() -> list[tuple[str, Part]]:
-    parts = [(s.job.name, part, moment) for s in statuses() for part, moment in s.runnable.items()]
-    db.session.rollback()
-    return [(name, part) for name, part, moment in parts if moment <= clock.now()]
 
 
 def run_due() -> int:
@@ -80,13 +42,13 @@ def run_part(name: str, part: Part) -> None:
     job = job_named(name)
     try:
         if part == "timed" and job.timed:
-            _run_timed(name, job.timed.cron, job.timed.run)
+            _run_timed(name, job.timed)
         elif job.backlog and not is_paused(name):
             _finish(name, job.backlog.run_chunk())
     except Exception as error:
         log.exception("The job %s failed", name)
         db.session.rollback()
-        _record(name, error=f"{type(error).__name__}: {gist(error)}", not_before=_lease_end())
+        _record(name, error=f"{type(error).__name__}: {gist(error)}", not_before=lease_end())
 
 
 def run_now(name: str) -> Counter[str]:
@@ -110,23 +72,45 @@ def run_alone(name: str) -> Counter[str]:
     return outcomes
 
 
-def _run_timed(name: str, cron: str, work: Work) -> None:
+def _run_timed(name: str, timed: Timed) -> None:
     started = clock.now()
     served = db.session.get_one(JobRecord, name).served_until
+    if next_time(timed.cron, served) > started:
+        return
     claim = update(JobRecord).where(
         JobRecord.name == name,
         JobRecord.served_until == served,
         JobRecord.paused_at.is_(None),
         JobRecord.not_before.is_(None) | (JobRecord.not_before <= started),
     )
-    if _after(cron, served) > started:
-        return
-    claimed = db.session.scalar(claim.values(not_before=_lease_end()).returning(JobRecord.name))
+    claimed = db.session.scalar(claim.values(not_before=lease_end()).returning(JobRecord.name))
     db.session.commit()
     if claimed:
-        outcomes = work()
+        with _lease_renewed(name):
+            outcomes = timed.run()
         # A pause may have cut the run short, and then its time is still owed.
         _finish(name, outcomes, served_until=served if is_paused(name) else started)
+
+
+@contextmanager
+def _lease_renewed(name: str) -> Iterator[None]:
+    """While this process lives, however long the work takes, no other starts it again."""
+    engine, done = db.engine, threading.Event()
+    record = update(JobRecord).where(JobRecord.name == name)
+
+    def renew() -> None:
+        while not done.wait(settings().lease_seconds / RENEWALS_PER_LEASE):
+            # The lease is not what keeps a job safe, so losing it costs only repeated work.
+            with suppress(DBAPIError), engine.begin() as connection:
+                connection.execute(record.values(not_before=lease_end()))
+
+    renewer = threading.Thread(target=renew, name=f"lease of {name}", daemon=True)
+    renewer.start()
+    try:
+        yield
+    finally:
+        done.set()
+        renewer.join()
 
 
 def _finish(name: str, outcomes: Counter[str], **values: object) -> None:
@@ -140,22 +124,5 @@ def _record(name: str, **values: object) -> None:
     db.session.commit()
 
 
-def _wanted(job: Job, record: JobRecord) -> Iterator[tuple[Part, datetime]]:
-    if job.timed:
-        yield "timed", _after(job.timed.cron, record.served_until)
-    if job.backlog and (moment := job.backlog.next_due()):
-        yield "backlog", moment
-
-
-@lru_cache(maxsize=64)
-def _after(cron: str, moment: datetime) -> datetime:
-    following: datetime = croniter(cron, moment).get_next(datetime)
-    return following
-
-
 def _is_past(moment: datetime | None) -> bool:
     return moment is not None and moment <= clock.now()
-
-
-def _lease_end() -> datetime:
-    return clock.now() + timedelta(seconds=settings().lease_seconds)

@@ -10,9 +10,7 @@ from prometheus_client.utils import floatToGoString
 
 from app.admin import figures
 from app.admin.traffic import BUCKETS, MICROSECONDS, Series
-from app.core import clock
-from jobs import runner
-from jobs.watch import overdue_since
+from jobs.status import statuses
 
 
 class Scrape(Collector):
@@ -33,9 +31,9 @@ class Scrape(Collector):
 
 
 def _jobs() -> Iterator[Metric]:
-    statuses, now = {s.job.name: s for s in runner.statuses()}, clock.now()
-    records = {name: status.record for name, status in statuses.items()}
-    overdue = {name: overdue_since(status, now) is not None for name, status in statuses.items()}
+    jobs = {status.job.name: status for status in statuses()}
+    records = {name: status.record for name, status in jobs.items()}
+    overdue = {name: status.overdue_since is not None for name, status in jobs.items()}
     paused = {name: record.paused_at is not None for name, record in records.items()}
     failing = {name: record.error is not None for name, record in records.items()}
     finished = {name: r.finished_at.timestamp() for name, r in records.items() if r.finished_at}

@@ -13,12 +13,10 @@ from sqlalchemy.exc import DBAPIError
 
 from app.admin.metrics import Scrape
 from app.admin.traffic import init_traffic
-from app.core import clock
 from app.core.errors import Refusal
 from app.core.settings import settings
 from app.core.throttle import REDIS_TIMEOUT_SECONDS
-from jobs import runner
-from jobs.watch import overdue_since
+from jobs.status import statuses
 
 blueprint = Blueprint("probes", __name__)
 
@@ -35,7 +33,7 @@ def _install(state: BlueprintSetupState) -> None:
 def health() -> ResponseReturnValue:
     """Only the database can fail this. Pages work without Redis and jobs, and must stay up."""
     try:
-        late = any(overdue_since(status, clock.now()) for status in runner.statuses())
+        late = any(status.overdue_since for status in statuses())
     except DBAPIError:
         return {"status": "down", "database": "down"}, 503
     parts = {"database": "ok", "redis": redis_state(), "jobs": "overdue" if late else "ok"}

@@ -8,7 +8,7 @@ from flask import current_app
 
 from app.core import clock
 from app.core.database import db
-from jobs import runner
+from jobs import runner, status
 from sandbox import Sandbox
 from sandbox.webhooks import Send
 
@@ -35,7 +35,7 @@ class World:
             self.catch_up()
             if clock.now() >= to:
                 return
-            job_due = runner.next_due() or to
+            job_due = status.next_due() or to
             stripe_due = self.stripe.next_due() or to.timestamp()
             self.move_clock(min(to.timestamp(), job_due.timestamp(), stripe_due))
 

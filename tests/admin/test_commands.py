@@ -4,18 +4,21 @@ import pytest
 from click.testing import CliRunner
 
 from app.accounts.users import find_user
-from app.admin import commands, second_factor
+from app.admin import second_factor
+from app.admin.commands import jobs, users
 from app.core.database import db
+from app.core.pauses import is_paused
 from tests.admin.support import logged_actions
 
 
 @pytest.fixture
 def run(app, monkeypatch):
-    monkeypatch.setattr(commands, "command_context", app.app_context)
+    for module in (jobs, users):
+        monkeypatch.setattr(module, "command_context", app.app_context)
 
-    def invoke(*arguments):
+    def invoke(*arguments, group=users.users):
         db.session.commit()
-        return CliRunner().invoke(commands.users, [*arguments, "--json"])
+        return CliRunner().invoke(group, [*arguments, "--json"])
 
     return invoke
 
@@ -58,3 +61,15 @@ def test_erasing_asks_first(run, user):
     assert find_user(email)
     run("erase", email, "--yes")
     assert find_user(email) is None
+
+
+def test_the_kill_switch_is_logged_from_the_command_line_too(run):
+    run("pause", "apply-rewards", "--reason", "Audit failing", group=jobs.jobs)
+    assert is_paused("apply-rewards")
+    run("resume", "apply-rewards", group=jobs.jobs)
+    assert not is_paused("apply-rewards")
+    assert run("pause", "nonsense", group=jobs.jobs).exception.error == "no_such_job"
+    assert sorted(logged_actions()) == [
+        (None, "Paused", "apply-rewards", "Audit failing"),
+        (None, "Resumed", "apply-rewards", "Not given"),
+    ]

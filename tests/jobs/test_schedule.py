@@ -10,6 +10,8 @@ from app.core import pauses
 from app.core.errors import Refusal
 from app.rewards import ledger
 from jobs import runner
+from jobs.status import due_now, statuses
+from tests.servers import wait_until
 
 
 def at(moment):
@@ -21,7 +23,7 @@ def granted(buyer):
 
 
 def status(name):
-    return next(found for found in runner.statuses() if found.job.name == name)
+    return next(found for found in statuses() if found.job.name == name)
 
 
 def test_a_month_settles_at_four_on_the_eighth_and_never_sooner(world, buyer):
@@ -57,7 +59,7 @@ def test_a_paused_job_waits_and_catches_up_when_resumed(world, buyer):
 
 
 def test_checkout_works_while_every_job_is_paused(buyer):
-    for found in runner.statuses():
+    for found in statuses():
         pauses.pause(found.job.name)
     buyer.grant(6)
     buyer.subscribe()
@@ -101,3 +103,22 @@ def test_a_job_that_fails_says_why_holds_up_no_other_and_is_retried(world, clock
 
     world.advance(clock.now + timedelta(minutes=10))
     assert status("sweep-stripe").record.outcomes == {"missed": 1}
+
+
+@pytest.mark.both_databases
+def test_a_job_that_outlasts_its_lease_is_not_started_again(app, clock, configure, monkeypatch):
+    def is_offered():
+        return ("sweep-stripe", "timed") in due_now()
+
+    def long_sweep():
+        clock.advance(hours=1)
+        wait_until(lambda: not is_offered(), 10, "the lease to be renewed")
+        return Counter(missed=1)
+
+    configure(MUNCHABLE_LEASE_SECONDS=1)
+    monkeypatch.setattr(inbox, "sweep", long_sweep)
+    statuses()
+    clock.advance(days=1)
+    runner.run_part("sweep-stripe", "timed")
+    record = status("sweep-stripe").record
+    assert (record.outcomes, record.error, record.not_before) == ({"missed": 1}, None, None)

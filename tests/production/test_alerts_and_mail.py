@@ -14,6 +14,7 @@ from app.core.models import Alert, JobRecord, Mail
 from app.rewards.models import LedgerEntry
 from jobs import queue, runner, watch
 from jobs.schedule import all_jobs
+from jobs.status import Status, due_now, statuses
 from tests.production.conftest import Mailbox
 
 
@@ -41,10 +42,10 @@ def test_the_scheduler_mails_operators_with_redis_and_every_worker_down(deployme
 
 def test_ticks_with_no_worker_leave_one_message_for_each_job(app, redis, clock, configure):
     configure(REDIS_URL=redis.url)
-    runner.statuses()
+    statuses()
     clock.advance(days=2)
     for _ in range(20):
-        queue.offer(queue.connect(), runner.due_now())
+        queue.offer(queue.connect(), due_now())
     waiting = [message.args[0] for message in queue.connect().get_jobs()]
     assert waiting == [job.name for job in all_jobs() if job.timed]
 
@@ -71,7 +72,7 @@ def test_an_alert_waits_for_the_first_operator(app, make_user, smtp):
 
 
 def test_a_job_is_overdue_after_half_an_hour_and_a_paused_one_after_a_day(app, clock):
-    runner.statuses()
+    statuses()
     pauses.pause("audit")
     clock.set("2027-03-11 04:29")
     assert "settle-rewards" not in overdue()
@@ -86,9 +87,10 @@ def test_a_job_is_overdue_after_half_an_hour_and_a_paused_one_after_a_day(app, c
 def test_a_long_backlog_is_not_overdue_while_it_moves(clock):
     [job] = [job for job in all_jobs() if job.name == mail.JOB]
     since, record = clock.now - timedelta(hours=3), JobRecord(finished_at=clock.now)
-    status = runner.Status(job, record, {"backlog": since})
-    assert watch.overdue_since(status, clock.now) is None
-    assert watch.overdue_since(status, clock.now + timedelta(hours=1)) == clock.now
+    status = Status(job, record, {"backlog": since})
+    assert status.overdue_since is None
+    clock.advance(hours=1)
+    assert status.overdue_since == record.finished_at
 
 
 def test_a_reset_link_goes_first_and_leaves_no_copy(client, user, smtp):

@@ -40,7 +40,7 @@ def test_with_no_settings_it_names_all_five_in_one_line():
 def test_five_settings_start_it_with_no_sandbox_demo_or_movable_clock(tmp_path):
     done = python(
         """
-import sys, time, wsgi, jobs.commands, app.admin.commands
+import sys, time, wsgi, jobs.commands, app.admin.commands.jobs, app.admin.commands.database
 from app.core import clock
 print([name for name in sys.modules if name.startswith(("sandbox", "app.local."))])
 print([rule for rule in wsgi.app.url_map.iter_rules() if "sandbox" in rule.rule])

@@ -18,9 +18,9 @@ from app.core.database import db
 from app.core.models import JobRecord
 from app.labels.render import render_label
 from app.rewards.models import Redemption, State
-from jobs import runner
 from jobs.audit import find_problems
 from jobs.schedule import all_jobs
+from jobs.status import due_now
 from sandbox.faults import Faults
 from tests.contributions.support import contribute_many, new_barcode
 from tests.money import Buyer
@@ -63,7 +63,7 @@ def test_a_photographed_product_and_a_referral_reach_their_invoices(deployment, 
     assert api.get(f"{url}/api/lookup?barcode={barcode}").json()["product"] is None
     read = api.post(f"{url}/api/ocr", {"barcode": barcode}, files={"photo": render_label(LABEL)})
     assert api.post(f"{url}/api/contributions", json=read.json()).json()["earned"]
-    deployment.wait(lambda: not runner.due_now(), "the overdue jobs")
+    deployment.wait(lambda: not due_now(), "the overdue jobs")
     db.session.execute(update(Earning).values(period=period_of(days_ago(70))))
     settling = JobRecord.name == "settle-rewards"
     db.session.execute(update(JobRecord).where(settling).values(served_until=days_ago(2)))
@@ -75,7 +75,7 @@ def test_a_photographed_product_and_a_referral_reach_their_invoices(deployment, 
     deployment.wait(lambda: sponsor.statuses == ["applied"] * 2, "the checkout's webhook")
     deployment.wait(lambda: friend.statuses == ["applying"], "the friend's coupon")
     bill_a_month(deployment)
-    deployment.wait(lambda: count(Payment) == 4 and not runner.due_now(), "the renewals")
+    deployment.wait(lambda: count(Payment) == 4 and not due_now(), "the renewals")
 
     assert (sponsor.bills, friend.bills) == ([480, 1000], [1000, 750])
     assert api.get(f"{url}/api/contributions").json()["history"][0]["status"] == "applied"

@@ -2,7 +2,7 @@ import pytest
 
 from app.referrals import repair, validation
 from app.rewards import apply
-from jobs import runner, schedule
+from jobs import schedule, status
 from tests.referrals.support import Friend, new_card
 
 
@@ -11,7 +11,7 @@ def scheduled(monkeypatch):
     """The names of the jobs that run as time passes. The rest would triple these tests' cost."""
     names = {apply.JOB, validation.JOB, repair.JOB}
     monkeypatch.setattr(
-        runner, "all_jobs", lambda: [job for job in schedule.all_jobs() if job.name in names]
+        status, "all_jobs", lambda: [job for job in schedule.all_jobs() if job.name in names]
     )
     return names
 

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 from sqlalchemy import func, select
 
-from app.admin import commands as admin_commands
+from app.admin.commands import jobs, users
 from app.core import pauses
 from app.core.database import db
 from app.core.errors import Refusal
@@ -13,7 +13,7 @@ from app.core.models import Mail
 from app.referrals import evidence, oversight, sponsors, validation
 from app.referrals.models import Decision
 from app.rewards.models import LedgerEntry
-from jobs import commands, runner
+from jobs import runner
 from tests.referrals.support import alerts, delete_entry, give_voucher, new_card, rewards
 
 JOB = validation.JOB
@@ -22,9 +22,9 @@ JOB = validation.JOB
 @pytest.fixture
 def munchable(monkeypatch, app):
     """Runs a command on the test's own app, and gives its output."""
-    for module in (commands, admin_commands):
+    for module in (jobs, users):
         monkeypatch.setattr(module, "command_context", nullcontext)
-    groups = {"jobs": commands.jobs, "users": admin_commands.users}
+    groups = {"jobs": jobs.jobs, "users": users.users}
 
     def run(line):
         group, *arguments = line.split()

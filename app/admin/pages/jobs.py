@@ -4,18 +4,15 @@ from flask.typing import ResponseReturnValue
 from app.admin.forms import acting
 from app.core import clock, pauses
 from app.core.web import go_to
-from jobs import runner
 from jobs.schedule import job_named
-from jobs.watch import overdue_since
+from jobs.status import statuses
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/jobs")
 
 
 @blueprint.get("")
 def show() -> str:
-    now = clock.now()
-    jobs = [(status, overdue_since(status, now)) for status in runner.statuses()]
-    return render_template("admin/jobs.html", jobs=jobs, now=now)
+    return render_template("admin/jobs.html", jobs=statuses(), now=clock.now())
 
 
 @blueprint.post("/<name>/pause")

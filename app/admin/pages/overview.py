@@ -3,11 +3,9 @@ from sqlalchemy import select
 
 from app.admin import actions, chart, figures, probes
 from app.admin.forms import ID
-from app.core import clock
 from app.core.database import db
 from app.core.models import Alert
-from jobs import runner
-from jobs.watch import overdue_since
+from jobs.status import statuses
 
 ALERTS_SHOWN = 20
 
@@ -16,7 +14,7 @@ blueprint = Blueprint("overview", __name__)
 
 @blueprint.get("")
 def home() -> str:
-    months, statuses = figures.months(), runner.statuses()
+    months, jobs = figures.months(), statuses()
     return render_template(
         "admin/overview.html",
         months=months,
@@ -25,9 +23,9 @@ def home() -> str:
         waiting=figures.waiting(),
         percents=figures.reward_percents(),
         findings=figures.audit_findings(),
-        overdue=[s.job.name for s in statuses if overdue_since(s, clock.now())],
-        failing=[s.job.name for s in statuses if s.record.error],
-        paused=[s.job.name for s in statuses if s.record.paused_at],
+        overdue=[s.job.name for s in jobs if s.overdue_since],
+        failing=[s.job.name for s in jobs if s.record.error],
+        paused=[s.job.name for s in jobs if s.record.paused_at],
         redis=probes.redis_state(),
     )
 

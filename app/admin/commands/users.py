@@ -6,23 +6,19 @@ import click
 from app.accounts import tokens
 from app.accounts.models import User
 from app.accounts.users import create_account
-from app.admin import recovery, second_factor
+from app.admin import second_factor
 from app.admin.actions import logged
+from app.admin.commands.options import reason_option
 from app.admin.trail import identify
-from app.billing.client import stripe_errors_refused
-from app.core import facts
-from app.core.database import db, is_postgres
 from app.core.errors import Refusal
 from app.core.output import emit, json_option
-from app.core.settings import settings
-from app.local.context import command_context, local_context, production_context
+from app.local.context import command_context
 from app.referrals import sponsors
 from app.site import everything
 
 PROMOTED = "Made an operator of"
 
 user_argument = click.argument("who", metavar="EMAIL|NUMBER")
-reason_option = click.option("--reason", default="Not given", help="Why, for the action log.")
 
 
 @click.group()
@@ -99,26 +95,3 @@ def _changing(who: str, action: str, reason: str, as_json: bool) -> Iterator[Use
         with logged(None, action, f"user {user.id}", reason, user_id=user.id):
             yield user
         emit(as_json, {"id": user.id}, f"{action} user {user.id}.")
-
-
-@click.command()
-@json_option
-def migrate(as_json: bool) -> None:
-    """Bring the database up to date."""
-    with production_context(migrate=True) if settings().is_production else local_context():
-        # Made now, so that even the first backup can tell our Stripe customers from others.
-        facts.random_once(facts.INSTALLATION)
-        db.session.commit()
-    emit(as_json, {"ok": True}, "The database is up to date.")
-
-
-@click.command()
-@json_option
-def recover(as_json: bool) -> None:
-    """Bring a restored database level with Stripe. Run it before anything else starts."""
-    with production_context(), stripe_errors_refused():
-        if not is_postgres():
-            raise Refusal("not_postgresql", "Only a PostgreSQL database can be recovered.")
-        outcomes = recovery.recover()
-    counts = ", ".join(f"{outcome}: {count}" for outcome, count in outcomes.items())
-    emit(as_json, outcomes, f"{counts or 'Nothing was lost'}. Now run `munchable audit`.")
