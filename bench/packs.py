@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from app.labels.render import BOLD, FONT, REGULAR
+from app.labels.pixels import text_width, write
+from app.labels.render import BOLD, REGULAR
 from bench.recipes import HEADINGS, STORAGE, TABLES, Recipe
 
 SIZE, MARGIN, TABLE_WIDTH = 30, 60, 520
@@ -32,7 +33,7 @@ class Pack:
     rows: dict[str, list[tuple[int, int, int, int]]] = field(default_factory=dict)
 
     def write(self, text, x, y, weight=REGULAR):
-        return cv2.putText(self.pixels, text, (x, y + SIZE), self.ink, FONT, SIZE, weight)[0][0]
+        return write(self.pixels, text, (x, y + SIZE), self.ink, SIZE, weight)
 
     def erase(self, box):
         left, top, right, bottom = box
@@ -136,7 +137,7 @@ def random_photo(pack: Pack, chance: random.Random, long_side: int) -> bytes:
 
 def _wrap(text, width, hyphenate):
     def fits(row):
-        return cv2.getTextSize((0, 0), row, (0, 0), FONT, SIZE, REGULAR)[2] <= width
+        return text_width(row, SIZE, REGULAR) <= width
 
     rows = [""]
     for word in text.split():

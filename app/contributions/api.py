@@ -28,7 +28,7 @@ def read_barcode() -> ResponseReturnValue:
 @blueprint.post("/ocr")
 def read_label() -> ResponseReturnValue:
     caller = known_caller()
-    draft = photos.read_label(caller, canonical(request.form.get("barcode", "")))
+    draft = photos.read_draft(caller, canonical(request.form.get("barcode", "")))
     return {
         "barcode": draft.barcode,
         "text": draft.read.text,

@@ -45,7 +45,7 @@ def capture(barcode: str) -> ResponseReturnValue:
 def read(barcode: str) -> ResponseReturnValue:
     barcode = canonical(barcode)
     try:
-        draft = photos.read_label(known_caller(), barcode)
+        draft = photos.read_draft(known_caller(), barcode)
     except Refusal as refusal:
         return _photo_refused(refusal, "contributions/capture.html", barcode=barcode)
     product = db.session.get(Product, barcode)

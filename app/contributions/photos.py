@@ -32,7 +32,7 @@ class Draft:
     notice: str | None
 
 
-def read_label(caller: Caller, barcode: str) -> Draft:
+def read_draft(caller: Caller, barcode: str) -> Draft:
     read = read_uploaded_label()
     notice = None if caller.user_id else WILL_NOT_EARN
     return Draft(barcode, read, receipts.issue(caller, barcode, read), notice)

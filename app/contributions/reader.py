@@ -19,7 +19,7 @@ from app.labels.models import has_models
 from app.labels.read import Read
 
 if TYPE_CHECKING:
-    from app.labels.lines import Engine
+    from app.labels.ocr.lines import Engine
 
 Result = TypeVar("Result")
 
@@ -34,6 +34,7 @@ def read_photo(photo: bytes) -> Read:
     """Read the ingredient list and the statements in a photo, which stays in memory."""
 
     def read() -> Read:
+        from app.contributions.food_words import FoodWords
         from app.labels.photo import decode
         from app.labels.pipeline import read_label
 
@@ -61,49 +62,16 @@ def models_folder() -> Path:
     return settings().ocr_models or settings().home / "models"
 
 
-class FoodWords:
-    """The verdict engine's vocabulary. It remembers its answers, so each read has its own."""
-
-    def __init__(self) -> None:
-        from app.diet.lexicon import knows_word, recognised_share
-
-        self.knows_word = cache(knows_word)
-        self.recognised_share = cache(recognised_share)
-        self.allergens = cache(_allergens)
-        self.allergens_by_name = _allergens_by_name
-
-
-def _allergens_by_name(text: str) -> frozenset[str]:
-    from app.diet.parser import parse
-
-    meanings = (each.meaning for node in parse(text).nodes for each in node.item.mentions)
-    return frozenset(str(name) for each in meanings if each.nameable for name in each.allergens)
-
-
-def _allergens(text: str) -> frozenset[str]:
-    """Those named outright. A verdict also warns of look-alikes, which any prose is full of."""
-    from app.diet.conditions import ALLERGENS
-    from app.diet.verdicts import Evidence, Needs, Verdict, assess
-
-    def findings(words: str, verdict: Verdict) -> set[tuple[str, str]]:
-        found = assess(Evidence(words), Needs(ALLERGENS)).findings
-        return {(str(each.condition), each.ingredient) for each in found if each.verdict is verdict}
-
-    warned_of = {food for _, food in findings(text, Verdict.CAUTION)}
-    named = (findings(words, Verdict.AVOID) for words in (text, *warned_of))
-    return frozenset(allergen for pairs in named for allergen, _ in pairs)
-
-
 @cache
 def _engine(name: str | None, folder: Path) -> "Engine":
-    from app.labels.tesseract import Tesseract
+    from app.labels.ocr.tesseract import Tesseract
 
     if name == "tesseract":
         return Tesseract()
     if not has_models(folder):
         log.warning("No PP-OCR models in %s, so Tesseract reads. Run `munchable models`.", folder)
         return Tesseract()
-    from app.labels.ppocr import PpOcr
+    from app.labels.ocr.ppocr import PpOcr
 
     try:
         return PpOcr(folder)

@@ -6,8 +6,8 @@ from app.catalog import revisions
 from app.catalog.models import Kind
 from app.contributions import receipts
 from app.contributions.earning import decide
-from app.contributions.history import history_of, record_earning
 from app.contributions.models import Contribution
+from app.contributions.past_earnings import history_of, record_earning
 from app.contributions.receipts import Receipt
 from app.core import clock
 from app.core.database import db, lock

@@ -8,7 +8,7 @@ import numpy as np
 import zxingcpp
 
 from app.core.errors import Refusal
-from app.labels.photo import Pixels, in_grey, resized
+from app.labels.pixels import Pixels, in_grey, resized
 
 SYMBOLOGIES = {
     zxingcpp.BarcodeFormat.EAN13: "ean_13",

@@ -6,11 +6,14 @@ missing then halves it, to well under the threshold, however sharp the rest is.
 
 import re
 
-from app.labels import sight, wording
-from app.labels.label import Label
-from app.labels.lines import legibility
-from app.labels.lists import is_food, reads_like_a_list
-from app.labels.misreads import (
+from app.labels import sight
+from app.labels.ocr.lines import legibility
+from app.labels.pixels import Pixels
+from app.labels.read import CONFIDENT
+from app.labels.text import wording
+from app.labels.text.label import Label
+from app.labels.text.lists import is_food, reads_like_a_list
+from app.labels.text.misreads import (
     FAIRLY_SURE,
     SURE,
     allergens_nearly_named,
@@ -18,10 +21,8 @@ from app.labels.misreads import (
     is_known,
     misread_share,
 )
-from app.labels.passage import Passage, Token
-from app.labels.photo import Pixels
-from app.labels.read import CONFIDENT
-from app.labels.sentences import Kind, Sentence, has_full_stop
+from app.labels.text.passage import Passage, Token
+from app.labels.text.sentences import Kind, Sentence, has_full_stop
 
 MOVE_CLOSER = "Some words are hard to read. Move closer, hold still and flatten the pack."
 WHOLE_LIST = "The list may be cut off. Include the whole list, its heading and the lines under it."

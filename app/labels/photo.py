@@ -12,13 +12,11 @@ from threading import Lock
 import cv2
 import numpy as np
 import pi_heif
-from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from app.core.errors import Refusal
+from app.labels.pixels import Pixels
 from app.labels.read import MAX_BYTES, MAX_PIXELS
-
-Pixels = NDArray[np.uint8]
 
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")
 LONG_SIDE = 2000
@@ -34,7 +32,6 @@ SPARE_BYTES = 52_000_000
 
 _one_at_a_time = Lock()
 pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
-cv2.setNumThreads(1)
 
 
 def decode(photo: bytes) -> Pixels:
@@ -57,19 +54,6 @@ def decode(photo: bytes) -> Pixels:
         raise Refusal("not_an_image", "That is not a JPEG, PNG, WebP or HEIC photo.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, cv2.error):
         raise Refusal("not_an_image", "That photo is damaged or incomplete. Retake it.") from None
-
-
-def in_grey(pixels: Pixels) -> Pixels:
-    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
-
-
-def resized(pixels: Pixels, width: int, height: int) -> Pixels:
-    """The pixels at another size, averaged when they shrink so that thin strokes survive."""
-    while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
-        # OpenCV averages many times faster at exactly one half than at any other scale.
-        pixels = np.asarray(cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    how = cv2.INTER_CUBIC if width > pixels.shape[1] else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(pixels, (width, height), interpolation=how))
 
 
 def _bytes_to_decode(image: Image.Image) -> int:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from app.core.errors import Refusal
-from app.labels.detection import find_again
 from app.labels.doubts import judge
-from app.labels.label import Label, find_labels
-from app.labels.layout import columns
-from app.labels.lines import Engine, Line, legibility, worth
-from app.labels.misreads import is_known
-from app.labels.passage import as_passage
-from app.labels.photo import Pixels
+from app.labels.ocr.detection import find_again
+from app.labels.ocr.lines import Engine, Line, legibility, worth
+from app.labels.ocr.skim import better, skim_photo
+from app.labels.pixels import Pixels
 from app.labels.read import Read, Vocabulary
-from app.labels.scan import better, scan
-from app.labels.sentences import Kind, sentences
 from app.labels.sight import clipped_strips
+from app.labels.text.label import Label, find_labels
+from app.labels.text.layout import columns
+from app.labels.text.misreads import is_known
+from app.labels.text.passage import as_passage
+from app.labels.text.sentences import Kind, sentences
 
 NO_LIST = (
     "We found no ingredient list. Photograph the part of the pack headed “Ingredients”, "
@@ -26,7 +26,7 @@ NEARLY_PERFECT = 0.97
 
 
 def read_label(pixels: Pixels, engine: Engine, vocabulary: Vocabulary) -> Read:
-    lines = scan(pixels, engine)
+    lines = skim_photo(pixels, engine)
     label, read = _interpret(pixels, lines, vocabulary)
     if studied := _study(pixels, engine, lines, label):
         lines = [studied.get(line, line) for line in lines]

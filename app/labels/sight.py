@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from app.labels.layout import Row
-from app.labels.passage import Passage
-from app.labels.photo import Pixels
-from app.labels.strips import Strip
+from app.labels.ocr.strips import Strip
+from app.labels.pixels import Pixels
+from app.labels.text.layout import Row
+from app.labels.text.passage import Passage
 
 GRAIN = 10
 """Pixels to a line height, when looking for glare."""

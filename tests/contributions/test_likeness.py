@@ -3,7 +3,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.contributions import history, likeness
+from app.contributions import likeness, past_earnings
 from app.contributions.likeness import keys, near_identical
 from tests.contributions.support import contribute, label
 
@@ -48,7 +48,7 @@ def test_any_text_can_be_filed_and_compared(one, other):
 
 
 def test_only_a_few_earlier_labels_are_compared_however_many_are_alike(user, monkeypatch):
-    monkeypatch.setattr(history, "LABELS_COMPARED", 3)
+    monkeypatch.setattr(past_earnings, "LABELS_COMPARED", 3)
     texts = [f"{label(seed)} {WARNING} {WARNING}" for seed in range(12)]
     for text in (texts[0], *texts):
         assert contribute(user, text=text).reason.earned

@@ -8,10 +8,11 @@ import sys
 import numpy as np
 import pytest
 
-from app.contributions.reader import FoodWords, read_photo
+from app.contributions.food_words import FoodWords
+from app.contributions.reader import read_photo
 from app.core.errors import Refusal
 from app.labels.doubts import GLARE, WHOLE_LIST
-from app.labels.ppocr import PpOcr
+from app.labels.ocr.ppocr import PpOcr
 from app.labels.render import render_label
 from bench.packs import COLOURS, draw_pack, encode, photograph
 from bench.recipes import RECIPES, Recipe

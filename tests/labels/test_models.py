@@ -12,8 +12,8 @@ import onnx
 import pytest
 
 from app.core.errors import Refusal
-from app.labels import ppocr
 from app.labels.models import NAMES, OFFICIAL, fetch_models, has_models
+from app.labels.ocr import ppocr
 
 CONTENTS = b"detector", b"recogniser", "PostProcess:\n  character_dict: [1, '''', é, ~]".encode()
 SOURCES = [
@@ -92,7 +92,7 @@ def test_an_export_with_other_names_and_inline_weights_is_sped_up_too(models, tm
 
 
 def test_an_export_that_a_rewrite_would_spoil_runs_as_it_is(models, monkeypatch, caplog):
-    monkeypatch.setattr("app.labels.networks.WEIGHT_LIMIT", 0.4)
+    monkeypatch.setattr("app.labels.ocr.networks.WEIGHT_LIMIT", 0.4)
     quick, careful = ppocr.load_recognisers(models / "rec.onnx", models / "characters.txt")
     assert quick is careful
     assert "cannot be sped up" in caplog.text

@@ -16,8 +16,8 @@ from app.contributions.reader import NICENESS, read_photo
 from app.core.errors import Refusal
 from app.labels import photo
 from app.labels.models import NAMES
+from app.labels.ocr.tesseract import Tesseract
 from app.labels.render import render_label
-from app.labels.tesseract import Tesseract
 from tests.support import program
 
 LABEL = render_label("Rice, salt. May contain milk.")

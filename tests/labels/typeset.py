@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from app.contributions.reader import FoodWords
-from app.labels.lines import Word
+from app.contributions.food_words import FoodWords
+from app.labels.ocr.lines import Word
+from app.labels.ocr.strips import Strip
 from app.labels.pipeline import read_label
-from app.labels.strips import Strip
 
 LETTER, HEIGHT, PITCH, MARGIN = 12, 26, 30, 90
 

@@ -16,10 +16,10 @@ from PIL import Image
 from pytesseract import pytesseract
 
 from app.core.errors import Refusal
-from app.labels.glyphs import find_lines
-from app.labels.lines import Line, Word, unread
-from app.labels.photo import Pixels
-from app.labels.strips import Strip
+from app.labels.ocr.glyphs import find_lines
+from app.labels.ocr.lines import Line, Word, unread
+from app.labels.ocr.strips import Strip
+from app.labels.pixels import Pixels
 
 LANGUAGES = {"en": "eng", "fr": "fra", "de": "deu", "es": "spa", "it": "ita", "nl": "nld"}
 LINE_HEIGHT, MARGIN = 48, 10

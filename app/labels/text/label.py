@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from app.labels.layout import Row
-from app.labels.lists import IngredientList, find_lists
-from app.labels.passage import Passage
 from app.labels.read import Vocabulary
-from app.labels.sentences import Kind, Page, Sentence
-from app.labels.statements import find_statements
+from app.labels.text.layout import Row
+from app.labels.text.lists import IngredientList, find_lists
+from app.labels.text.passage import Passage
+from app.labels.text.sentences import Kind, Page, Sentence
+from app.labels.text.statements import find_statements
 
 ROWS_WATCHED = 5
 

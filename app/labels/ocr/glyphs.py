@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from app.labels.masks import GROWTH, find_strips
-from app.labels.photo import Pixels, in_grey, resized
-from app.labels.strips import Strip
+from app.labels.ocr.masks import GROWTH, find_strips
+from app.labels.ocr.strips import Strip
+from app.labels.pixels import Pixels, in_grey, resized
 
 Boxes = NDArray[np.int32]
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
-from app.labels import wording
-from app.labels.lines import legibility
-from app.labels.lists import IngredientList, is_food
-from app.labels.misreads import allergens_nearly_named
-from app.labels.passage import Passage, known_share
+from app.labels.ocr.lines import legibility
 from app.labels.read import Vocabulary
-from app.labels.sentences import Kind, Page, Sentence
+from app.labels.text import wording
+from app.labels.text.lists import IngredientList, is_food
+from app.labels.text.misreads import allergens_nearly_named
+from app.labels.text.passage import Passage, known_share
+from app.labels.text.sentences import Kind, Page, Sentence
 
 _ADVICE = re.compile(r"allerg|alerg|phenylal|fenilal|laxati|laxante|lassativ|abfuhr|laxerend|bold")
 _WORD = re.compile(r"[^\W\d_]\w*")

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from app.labels.photo import Pixels, in_grey
+from app.labels.pixels import Pixels, in_grey
 
 Points = NDArray[np.complex128]
 

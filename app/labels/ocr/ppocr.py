@@ -10,12 +10,11 @@ from threading import Lock
 import numpy as np
 import onnx
 
-from app.labels.lines import Line, Word, unread
-from app.labels.masks import find_strips
-from app.labels.networks import Network, drop_unused_characters, use_integers
-from app.labels.photo import Pixels, resized
-from app.labels.render import render_line
-from app.labels.strips import Strip
+from app.labels.ocr.lines import Line, Word, unread
+from app.labels.ocr.masks import find_strips
+from app.labels.ocr.networks import Network, drop_unused_characters, use_integers
+from app.labels.ocr.strips import Strip
+from app.labels.pixels import Pixels, resized, text_width, write
 
 log = logging.getLogger(__name__)
 
@@ -90,8 +89,10 @@ class Recogniser:
         return tuple(words) or unread(strip)
 
     def passes_proof(self) -> bool:
-        pixels = render_line(PROOF)
-        height, width = pixels.shape[:2]
+        size, weight = 32, 400
+        height, width = LINE_HEIGHT, text_width(PROOF, size, weight) + size
+        pixels = np.full((height, width, 3), 255, np.uint8)
+        write(pixels, PROOF, (size // 2, size * 9 // 8), (0, 0, 0), size, weight)
         strip = Strip(np.array([0, width]) + height / 2 * 1j, height)
         return [w.text for w in self.read(pixels, strip, STUDY_PIXELS_PER_STROKE)] == PROOF.split()
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from app.labels.lines import Line, Word, legibility
+from app.labels.ocr.lines import Line, Word, legibility
 
 FURTHEST_ROW = 3.2
 """In line heights, as all distances here are. A column goes on across one missing line."""

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.labels import wording
-from app.labels.passage import LETTERS, Passage
 from app.labels.read import Vocabulary
-from app.labels.sentences import Kind, Page, Sentence, has_full_stop
+from app.labels.text import wording
+from app.labels.text.passage import LETTERS, Passage
+from app.labels.text.sentences import Kind, Page, Sentence, has_full_stop
 
 _COMMA = re.compile(r"[,;](?!\d)")
 _TABLE_CELL = re.compile(r"\d ?(m?g|mcg|kj|kcal)\b")

@@ -13,7 +13,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-from app.labels.photo import Pixels
+from app.labels.pixels import Pixels
 
 RUNTIME_DOMAIN = "com.microsoft"
 SIGNS = "œŒ€‘’“”„–—•†‡™≤≥"

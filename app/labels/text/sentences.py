@@ -9,9 +9,9 @@ from itertools import pairwise
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from app.labels import wording
-from app.labels.passage import LETTERS, Passage, Token
-from app.labels.wording import fold
+from app.labels.text import wording
+from app.labels.text.passage import LETTERS, Passage, Token
+from app.labels.text.wording import fold
 
 _FULL_STOP = re.compile(r"[.!?][)\]\"'*]*$")
 _LANGUAGE_TAG = re.compile(r"\W*[A-Z]{0,2}(\W+[A-Z]{1,2})*\W*")

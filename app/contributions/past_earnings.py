@@ -1,4 +1,7 @@
-"""Looks up what `earning.decide` needs to know. Each look-up is by index, however long the past."""
+"""Recording an earning, and looking up what `earning.decide` needs to know of earlier ones.
+
+Each look-up is by index, however long the past.
+"""
 
 from datetime import datetime
 

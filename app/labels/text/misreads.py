@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from string import ascii_lowercase
 
-from app.labels.passage import LETTERS, Passage, Token
 from app.labels.read import Vocabulary
-from app.labels.wording import fold
+from app.labels.text.passage import LETTERS, Passage, Token
+from app.labels.text.wording import fold
 
 SURE, FAIRLY_SURE = 0.9, 0.5
 """An engine's scores."""

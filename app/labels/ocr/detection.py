@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from app.labels.lines import Engine
-from app.labels.photo import Pixels
-from app.labels.strips import Points, Strip, sampled
+from app.labels.ocr.lines import Engine
+from app.labels.ocr.strips import Points, Strip, sampled
+from app.labels.pixels import Pixels
 
 TINY = 1 / 58
 """A line height, as a share of the photo's mean side."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from app.core.errors import Refusal
-from app.labels.detection import find_print
-from app.labels.lines import Engine, Line, legibility, worth
-from app.labels.photo import Pixels
-from app.labels.strips import Strip
+from app.labels.ocr.detection import find_print
+from app.labels.ocr.lines import Engine, Line, legibility, worth
+from app.labels.ocr.strips import Strip
+from app.labels.pixels import Pixels
 
 MOST_PRINT = 6000
 """The length of all lines together, in line heights: about 12,000 letters."""
@@ -14,7 +14,7 @@ SAMPLE = 2
 SURELY_UPRIGHT, MAYBE_UPSIDE_DOWN = 0.8, 0.5
 
 
-def scan(pixels: Pixels, engine: Engine) -> list[Line]:
+def skim_photo(pixels: Pixels, engine: Engine) -> list[Line]:
     strips = sorted(find_print(pixels, engine), key=lambda strip: strip.span, reverse=True)
     if sum(strip.span for strip in strips) > MOST_PRINT:
         message = "There is too much print in that photo. Move closer to the ingredients."

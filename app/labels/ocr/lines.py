@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from app.labels.photo import Pixels
-from app.labels.strips import Strip
+from app.labels.ocr.strips import Strip
+from app.labels.pixels import Pixels
 
 
 @dataclass(frozen=True, eq=False)

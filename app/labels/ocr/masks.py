@@ -5,7 +5,7 @@ import numpy as np
 from numpy.polynomial import polynomial
 from numpy.typing import NDArray
 
-from app.labels.strips import Points, Strip
+from app.labels.ocr.strips import Points, Strip
 
 Mask = NDArray[np.float32]
 

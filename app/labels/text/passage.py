@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
-from app.labels.layout import Column, Row
-from app.labels.lines import Word
+from app.labels.ocr.lines import Word
 from app.labels.read import Vocabulary
-from app.labels.wording import fold
+from app.labels.text.layout import Column, Row
+from app.labels.text.wording import fold
 
 LETTERS = re.compile(r"[^\W\d_]+")
 _STUCK = re.compile(r" |(?<=[,;:])(?=[^\W\d_])|(?<=[^\W\d_]{3}\.)(?=[A-Z]\w\w)")

@@ -1,0 +1,1 @@
+"""Pixels in, lines of words out. Nothing here knows what a word means."""

@@ -1,0 +1,1 @@
+"""Lines of words in, a list and its statements out. Nothing here looks at a pixel."""
