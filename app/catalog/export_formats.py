@@ -7,7 +7,7 @@ import zlib
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from io import BufferedReader
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from operator import itemgetter
 
 from app.catalog.export_rows import FIELD, Row, Skip, row_from
@@ -82,13 +82,22 @@ def _wanted(names: list[str]) -> dict[str, int]:
 
 def _unquoted(lines: Iterator[bytes], names: list[str]) -> Iterator[Fields]:
     """The full export. Its later columns are only counted, and only wanted ones are decoded."""
-    wanted = _wanted(names)
+    wanted, tabs = _wanted(names), len(names) - 1
     pick, splits = itemgetter(*wanted.values()), max(wanted.values()) + 1
-    for line in lines:
-        cells = line.split(b"\t", splits)
+
+    def goes_on_in(neighbour: bytes, cell: bytes) -> bool:
+        """A spreadsheet quotes a cell of several lines. At a row's edge, one passes for a row."""
+        return cell.count(b'"') % 2 == 1 and bool(neighbour) and neighbour.count(b"\t") < tabs
+
+    for (above, line), (_, below) in pairwise(pairwise(chain([b""], lines, [b""]))):
         if line.isspace():
             continue
-        if len(cells) + cells[-1].count(b"\t") != len(names):
+        cells = line.split(b"\t", splits)
+        if (
+            len(cells) - 1 + cells[-1].count(b"\t") != tabs
+            or (cells[0].endswith(b'"') and goes_on_in(above, cells[0]))
+            or (cells[-1].startswith(b'"') and goes_on_in(below, cells[-1]))
+        ):
             yield Skip.WRONG_COLUMNS
             continue
         try:

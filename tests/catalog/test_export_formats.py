@@ -73,6 +73,15 @@ def test_a_bad_row_is_skipped_with_its_reason_and_the_next_is_read(line, reason)
     assert rows(HEADER.encode() + line + LINE.encode()) == [reason, ROW]
 
 
+@pytest.mark.parametrize("row", ["{code}\t{text}\n", "{text}\t{code}\n"], ids=["last", "first"])
+@pytest.mark.parametrize("line_break", ["\n", "\n\n"], ids=["line", "paragraph"])
+def test_one_line_of_a_list_of_several_is_never_stored_as_the_whole(row, line_break):
+    texts = f'"Rice, salt{line_break}wheat, sugar"', '"Pork, milk'
+    export = row.format(code="code", text="ingredients_text")
+    export += "".join(row.format(code=BARCODE, text=text) for text in texts)
+    assert [each.text for each in rows(export) if isinstance(each, Row)] == ['"Pork, milk']
+
+
 def test_a_list_cut_off_inside_its_quotes_is_never_stored():
     assert rows(f'code,ingredients_text\n{BARCODE},"Rice, salt, whe') == ["bad_quoting"]
 
