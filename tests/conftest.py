@@ -1,10 +1,10 @@
+import gc
 import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from flask.testing import FlaskClient
 from hypothesis import settings as hypothesis_settings
-from jinja2 import FileSystemBytecodeCache
 
 from app.accounts import tokens, users
 from app.core import clock as app_clock
@@ -12,6 +12,7 @@ from app.core.database import db
 from app.core.settings import settings
 from app.factory import create_app
 from tests.servers import Postgres, Redis
+from tests.shared_work import SharedWork
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -78,6 +79,12 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "both_databases: run on SQLite and on PostgreSQL")
 
 
+def pytest_collection_finish():
+    # What has been imported by now stays, so the collector need never walk through it again.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_databases"):
         metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
@@ -113,13 +120,12 @@ class Client(FlaskClient):
 
 
 @pytest.fixture(scope="session")
-def compiled_templates(tmp_path_factory):
-    """Every test makes its own app, which would otherwise compile each template again."""
-    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+def shared_work(tmp_path_factory):
+    return SharedWork(tmp_path_factory.mktemp("shared"))
 
 
 @pytest.fixture
-def app(database_url, clock, compiled_templates):
+def app(database_url, clock, shared_work):
     """The app on an empty database, with a context pushed so that tests can call features."""
     app = create_app(
         database_url=database_url,
@@ -129,9 +135,8 @@ def app(database_url, clock, compiled_templates):
         SECURITY_PASSWORD_HASH_PASSLIB_OPTIONS={"argon2__rounds": 1, "argon2__memory_cost": 64},
     )
     app.test_client_class = Client
-    app.jinja_env.bytecode_cache = compiled_templates
     with app.app_context():
-        db.create_all()
+        shared_work.prepare(app)
         yield app
         db.session.remove()
         db.engine.dispose()
