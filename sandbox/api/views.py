@@ -72,6 +72,7 @@ def line_items(tx: Transaction, session: Json) -> list[Json]:
 INCLUDABLE: dict[tuple[str, str], Callable[[Transaction, Json], Any]] = {
     ("charge", "refunds"): lambda tx, charge: tx.find("refund", charge=charge["id"])[::-1],
     ("checkout.session", "line_items"): line_items,
+    ("coupon", "applies_to"): lambda tx, coupon: coupon.get("_applies_to"),
     ("customer", "subscriptions"): customers.live_subscriptions,
     ("invoice", "payments"): lambda tx, invoice: tx.find("invoice_payment", invoice=invoice["id"]),
     ("price", "currency_options"): lambda tx, price: price["_currency_options"],

@@ -1,7 +1,7 @@
 """Coupons becoming discounts, and discounts reaching invoices."""
 
 from sandbox.billing import money
-from sandbox.errors import ApiError, no_such
+from sandbox.errors import ApiError, no_such, not_modelled
 from sandbox.kinds import Json, public
 from sandbox.transaction import Transaction
 
@@ -19,6 +19,8 @@ def usable_coupon(tx: Transaction, entry: Json, currency: str | None, param: str
     coupon = tx.get("coupon", id, f"{param}[coupon]")
     if not coupon["valid"]:
         raise ApiError(f"Coupon expired: {id}", code="coupon_expired", param=param)
+    if coupon.get("_applies_to"):
+        raise not_modelled("redeeming a coupon that is limited to some products", param)
     if currency and coupon["currency"] not in (None, currency):
         raise ApiError(f"The coupon {id} is not in {currency}.", param=param)
     return coupon

@@ -15,7 +15,7 @@ readable("coupons", "coupon")
 retrievable("promotion_codes", "promotion_code")
 
 
-@route("POST coupons", "CouponCreate", f"{TERMS} id name metadata")
+@route("POST coupons", "CouponCreate", f"{TERMS} applies_to id name metadata")
 def create(tx: Transaction, params: Json) -> Json:
     terms = dict.fromkeys(TERMS.split()) | {"duration": "once"} | fields.picked(params, TERMS)
     if ("percent_off" in params) == ("amount_off" in params):
@@ -29,12 +29,15 @@ def create(tx: Transaction, params: Json) -> Json:
         message = "A coupon has duration_in_months if, and only if, it is repeating."
         raise ApiError(message, param="duration_in_months")
     fields.within(params.get("duration_in_months", 1), 1, 1200, "duration_in_months")
+    for product in params.get("applies_to", {}).get("products", []):
+        tx.get("product", product, "applies_to[products]")
     coupon = tx.build(
         "coupon",
         id=fields.unused_id(tx, "coupon", params),
         valid=True,
         times_redeemed=0,
         metadata={},
+        _applies_to=params.get("applies_to"),
         # An id can be used again after a deletion. This tells the two coupons apart.
         _life=tx.new_id("life"),
         **terms,
