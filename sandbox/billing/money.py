@@ -1,15 +1,31 @@
 """Periods, discounts, tax and minimum charges: arithmetic alone, in minor units."""
 
-import calendar
 import math
 from datetime import UTC, datetime
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from sandbox.kinds import DAY, Json
+from dateutil.relativedelta import relativedelta
+
+from sandbox.kinds import Json
 
 VAT_PERCENT = 20
 HALF = Fraction(1, 2)
+
+INTERVALS = {
+    "day": relativedelta(days=1),
+    "week": relativedelta(weeks=1),
+    "month": relativedelta(months=1),
+    "year": relativedelta(years=1),
+}
+
+# Stripe's own, which differ from ISO's: it sends ISK and UGX with two.
+DECIMALS = {
+    **dict.fromkeys(("bif", "clp", "djf", "gnf", "jpy", "kmf", "krw", "mga"), 0),
+    **dict.fromkeys(("pyg", "rwf", "vnd", "vuv", "xaf", "xof", "xpf"), 0),
+    **dict.fromkeys(("bhd", "jod", "kwd", "omr", "tnd"), 3),
+}
 
 USUAL_MINIMUM = 50
 MINIMUMS = {
@@ -28,6 +44,10 @@ class Totals(NamedTuple):
     discounts: list[int]
     tax: int
     total: int
+
+
+def in_major_units(amount: int, currency: str) -> Decimal:
+    return Decimal(amount).scaleb(-DECIMALS.get(currency, 2))
 
 
 def below_minimum(amount: int, currency: str) -> bool:
@@ -62,10 +82,4 @@ def share(amount: int, part: int, whole: int) -> int:
 
 def after(start: int, interval: str, count: int) -> int:
     """So many intervals on. A month that lacks the day ends on its last."""
-    if interval in ("day", "week"):
-        return start + count * DAY * (7 if interval == "week" else 1)
-    date = datetime.fromtimestamp(start, UTC)
-    months = date.year * 12 + date.month - 1 + count * (12 if interval == "year" else 1)
-    year, month = months // 12, months % 12 + 1
-    day = min(date.day, calendar.monthrange(year, month)[1])
-    return int(date.replace(year=year, month=month, day=day).timestamp())
+    return int((datetime.fromtimestamp(start, UTC) + INTERVALS[interval] * count).timestamp())

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sandbox.billing.money import in_major_units
 from sandbox.messages import Reply
 
 if TYPE_CHECKING:
@@ -38,10 +39,9 @@ def _environment() -> "Environment":
 
 
 def _money(amount: int, currency: str) -> str:
-    from babel.numbers import format_currency, get_currency_precision
+    from babel.numbers import format_currency
 
-    code = currency.upper()
-    return format_currency(amount / 10 ** get_currency_precision(code), code, locale="en_GB")
+    return format_currency(in_major_units(amount, currency), currency.upper(), locale="en_GB")
 
 
 def _day(time: int) -> str:

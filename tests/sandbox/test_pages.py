@@ -48,18 +48,18 @@ def test_an_expired_checkout_says_so_and_takes_no_card(world):
     session = world.checkout()
     world.wait(DAY)
     reply = post(session.url, card=cards.VISA)
-    assert (reply.status_code, "has expired" in reply.text, "<form" in reply.text) == (
-        400,
-        True,
-        False,
-    )
+    assert reply.status_code == 400
+    assert "has expired" in reply.text
+    assert "<form" not in reply.text
 
 
-def test_yen_have_no_pence(world):
-    assert (
-        "¥1,900 "
-        in requests.get(world.checkout(price=world.new_price(1900, currency="jpy")).url).text
-    )
+@pytest.mark.parametrize(
+    ("currency", "shown"),
+    [("jpy", "¥1,900 "), ("isk", "ISK19 "), ("kwd", "1.900 ")],
+)
+def test_an_amount_is_shown_with_stripes_decimals_for_its_currency(world, currency, shown):
+    session = world.checkout(price=world.new_price(1900, currency=currency))
+    assert shown in requests.get(session.url).text
 
 
 def test_the_portal_cancels_resumes_and_changes_card(world):
