@@ -10,6 +10,7 @@ Json = dict[str, Any]
 API_VERSION = "2026-12-16.endive"
 HOUR = 3600
 DAY = 24 * HOUR
+EVENTS_LAST = 30 * DAY
 
 
 class Kind(NamedTuple):

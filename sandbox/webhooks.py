@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from sandbox.account import Account
 from sandbox.api.views import render
 from sandbox.faults import WEBHOOK_FAULTS
-from sandbox.kinds import HOUR, Json
+from sandbox.kinds import EVENTS_LAST, HOUR, Json
 from sandbox.loopback import is_loopback
 from sandbox.records import encode
 from sandbox.transaction import Transaction
@@ -31,6 +31,8 @@ def deliver(account: Account, send: Send) -> int:
     tried = 0
     while due := _due(account):
         tried += sum(_try(account, send, event, endpoint) for event, endpoint in due)
+    if tried:
+        _drop_old_events(account)
     return tried
 
 
@@ -67,8 +69,8 @@ def _try(account: Account, send: Send, event_id: str, endpoint_id: str) -> bool:
     if any(accepted):
         with account.transaction() as tx:
             _forget(tx, event_id, endpoint_id)
-            stored = tx.load("event", event_id)
-            stored["pending_webhooks"] = max(0, stored["pending_webhooks"] - 1)
+            if stored := tx.peek("event", event_id):
+                stored["pending_webhooks"] = max(0, stored["pending_webhooks"] - 1)
     return True
 
 
@@ -87,6 +89,16 @@ def _claim(tx: Transaction, event: str, endpoint: str) -> bool:
 
 def _forget(tx: Transaction, event: str, endpoint: str) -> None:
     tx.db.execute("DELETE FROM deliveries WHERE event = ? AND endpoint = ?", (event, endpoint))
+
+
+def _drop_old_events(account: Account) -> None:
+    """Each holds a copy of its object, so they would soon be most of the file."""
+    with account.transaction() as tx:
+        tx.db.execute(
+            "DELETE FROM objects WHERE kind = 'event' AND created < ?"
+            " AND id NOT IN (SELECT event FROM deliveries)",
+            (tx.now - EVENTS_LAST,),
+        )
 
 
 def _send(send: Send, endpoint: Json, event: Json) -> bool:

@@ -38,13 +38,9 @@ def page(
     if len(cursors) > 1:
         raise ApiError("Give only one of starting_after and ending_before.")
     forwards = "ending_before" not in cursors
-    for param, id in cursors.items():
-        tx.load(kind, id, param)
-        place = "SELECT created, seq FROM objects WHERE id = ? AND kind = ?"
-        position = tx.db.execute(place, (id, kind)).fetchone()
-        conditions.append((f"(created, seq) {'<' if forwards else '>'} (?, ?)", position))
-
-    found = tx.select(kind, conditions, newest_first=forwards, limit=limit + 1)
+    found: list[Json] = []
+    for stretch in _beyond(tx, kind, cursors, "<" if forwards else ">"):
+        found += tx.select(kind, [stretch, *conditions], forwards, limit + 1 - len(found))
     data = found[:limit] if forwards else found[:limit][::-1]
     return listing(data, f"/v1/{path}", has_more=len(found) > limit)
 
@@ -53,3 +49,17 @@ def off_test_clocks(filters: Json) -> Json:
     """A list that names no owner leaves out what belongs to a test clock."""
     named = filters.keys() & {"customer", "_subscription", "test_clock"}
     return filters if named else filters | {"test_clock": None}
+
+
+def _beyond(tx: Transaction, kind: str, cursors: Json, sign: str) -> list[Condition]:
+    """The rest of the cursor's second, then the seconds past it.
+
+    Given both as one condition, SQLite walks the cursor's whole second again for every page.
+    """
+    if not cursors:
+        return [("TRUE", [])]
+    [(param, id)] = cursors.items()
+    tx.load(kind, id, param)
+    sql = "SELECT created, seq FROM objects WHERE id = ? AND kind = ?"
+    created, seq = tx.db.execute(sql, (id, kind)).fetchone()
+    return [(f"created = ? AND seq {sign} ?", [created, seq]), (f"created {sign} ?", [created])]

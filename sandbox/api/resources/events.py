@@ -5,11 +5,10 @@ from sandbox.api.lists import PAGING, page, readable
 from sandbox.api.routing import route
 from sandbox.api.views import stub
 from sandbox.errors import ApiError, no_such, not_modelled
-from sandbox.kinds import API_VERSION, DAY, Json
+from sandbox.kinds import API_VERSION, EVENTS_LAST, Json
 from sandbox.records import Condition
 from sandbox.transaction import Transaction
 
-EVENTS_LAST = 30 * DAY
 MOST_TYPES = 20
 MOST_ENDPOINTS = 16
 ENDPOINT = "description enabled_events url"
