@@ -1,5 +1,7 @@
 """The `munchable` command. A subcommand's module is imported only when it runs."""
 
+import atexit
+import gc
 import sys
 from pkgutil import resolve_name
 from typing import cast
@@ -53,6 +55,8 @@ def munchable() -> None:
 
 def main() -> None:
     """Run the command, turning any expected failure into one line and a non-zero exit."""
+    # Python would otherwise spend a fifth of a short command on a last search for garbage.
+    atexit.register(gc.freeze)
     try:
         sys.exit(munchable.main(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as no_arguments:

@@ -13,11 +13,10 @@ from app.core.error_pages import init_error_pages
 from app.core.guards import init_guards
 from app.core.logs import init_logs
 from app.core.production import behind_proxies, refuse_unfit
-from app.core.schema import init_migrations
 from app.core.settings import settings
 from app.core.templates import init_templates
 from app.core.throttle import init_throttle
-from app.core.web import MemoryRequest, Sessions, absolute_url
+from app.core.web import App, absolute_url
 
 # Each has a `blueprint`.
 ROUTES = [
@@ -43,9 +42,7 @@ ROUTES = [
 def create_app(
     *, database_url: str, secret_key: str, redis_url: str = "", **config: object
 ) -> Flask:
-    app = Flask("app")
-    app.request_class = MemoryRequest
-    app.session_interface = Sessions()
+    app = App("app")
     app.config.update(
         SECRET_KEY=secret_key,
         SECRET_KEY_FALLBACKS=settings().secret_key_fallbacks,
@@ -88,6 +85,5 @@ def create_production_app() -> Flask:
         TRUSTED_HOSTS=[address.hostname] if address.hostname else None,
     )
     init_logs(app)
-    init_migrations(app)
     app.wsgi_app = behind_proxies(app.wsgi_app, config)  # type: ignore[assignment]
     return app

@@ -1,28 +1,40 @@
-"""Migrations, found beside the code whether it runs from a checkout or a wheel."""
+"""Migrations, found beside the code whether it runs from a checkout or a wheel.
+
+Every command checks the schema and few change it, so Alembic is loaded only for that.
+"""
 
 from importlib import resources
 
-import flask_migrate
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from flask import Flask, current_app
+from sqlalchemy import inspect, text
 
 from app.core.database import db
 
-DIRECTORY = str(resources.files("migrations"))
+FOLDER = resources.files("migrations")
 
 
 def init_migrations(app: Flask) -> None:
-    flask_migrate.Migrate(app, db, directory=DIRECTORY)
+    from flask_migrate import Migrate
+
+    Migrate(app, db, directory=str(FOLDER))
+
+
+def newest() -> str:
+    """A migration's file begins with its number, which `migrations/env.py` gives it."""
+    names = (file.name for file in (FOLDER / "versions").iterdir())
+    return max(name.partition("_")[0] for name in names if name.endswith(".py"))
 
 
 def is_current() -> bool:
     with db.engine.connect() as connection:
-        applied = MigrationContext.configure(connection).get_current_revision()
-    return applied == ScriptDirectory(DIRECTORY).get_current_head()
+        if not inspect(connection).has_table("alembic_version"):
+            return False
+        return bool(connection.scalar(text("SELECT version_num FROM alembic_version")) == newest())
 
 
 def upgrade() -> None:
+    import flask_migrate
+
     if "migrate" not in current_app.extensions:
         init_migrations(current_app)
     flask_migrate.upgrade()

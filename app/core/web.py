@@ -1,5 +1,6 @@
 """What every route shares: reading a request, and answering a page, a fragment or the API."""
 
+from collections.abc import Callable
 from io import BytesIO
 from typing import IO, Any, TypeVar
 
@@ -38,6 +39,15 @@ class Sessions(SecureCookieSessionInterface):
         if "HTTP_COOKIE" not in request.environ:
             return SecureCookieSession()
         return super().open_session(app, request)
+
+
+class App(Flask):
+    request_class = MemoryRequest
+    session_interface = Sessions()
+
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """Nothing here is async, and Flask would inspect every hook on every request to see."""
+        return func
 
 
 def is_api() -> bool:

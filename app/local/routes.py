@@ -16,7 +16,6 @@ from app.core.errors import Refusal
 from app.core.guards import without_csrf
 from app.core.models import Mail
 from app.core.web import go_to, json_body
-from app.labels.render import render_label
 from app.local import demo, samples
 from app.local.home import home_lock
 from app.local.world import current_world
@@ -93,6 +92,9 @@ def act(action: str) -> ResponseReturnValue:
 
 @blueprint.get("/labels/<barcode>.jpg")
 def sample_label(barcode: str) -> ResponseReturnValue:
+    # The image libraries would add a sixth to the start of every command.
+    from app.labels.render import render_label
+
     sample = next((s for s in samples.MISSING if s.barcode == barcode), None) or abort(404)
     return Response(render_label(sample.label, title=sample.name), mimetype="image/jpeg")
 
