@@ -56,7 +56,9 @@ def months() -> list[Month]:
     settled = {total.period: total.percent for total in totals}
     when = extract("year", LedgerEntry.granted_at), extract("month", LedgerEntry.granted_at)
     others = select(*when, func.sum(LedgerEntry.percent)).group_by(*when)
-    others = others.where(~LedgerEntry.origin.startswith(ORIGIN_PREFIX))
+    others = others.where(
+        LedgerEntry.granted_at >= starts[0], ~LedgerEntry.origin.startswith(ORIGIN_PREFIX)
+    )
     granted = {(year, month): percent for year, month, percent in db.session.execute(others)}
     currency = settings().default_currency
     return [

@@ -11,6 +11,12 @@ from app.core.prepared import Prepared
 _TERMS = Prepared(
     select(Subscription.status, Subscription.ends_at).where(Subscription.user_id == bindparam("id"))
 )
+_SUBSCRIPTIONS = (
+    select(Subscription)
+    .where(Subscription.user_id == bindparam("id"))
+    .order_by(Subscription.created_at)
+)
+_INVOICES = select(Invoice).where(Invoice.user_id == bindparam("id")).order_by(Invoice.id)
 
 
 def is_premium(user_id: int) -> bool:
@@ -22,8 +28,7 @@ def is_premium(user_id: int) -> bool:
 
 def subscriptions(user_id: int) -> list[Subscription]:
     """Oldest first."""
-    query = select(Subscription).where(Subscription.user_id == user_id)
-    return list(db.session.scalars(query.order_by(Subscription.created_at)))
+    return list(db.session.scalars(_SUBSCRIPTIONS, {"id": user_id}))
 
 
 def current_subscription(user_id: int) -> Subscription | None:
@@ -32,5 +37,4 @@ def current_subscription(user_id: int) -> Subscription | None:
 
 def invoices(user_id: int) -> list[Invoice]:
     """Oldest first."""
-    query = select(Invoice).where(Invoice.user_id == user_id).order_by(Invoice.id)
-    return list(db.session.scalars(query))
+    return list(db.session.scalars(_INVOICES, {"id": user_id}))

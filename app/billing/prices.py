@@ -1,6 +1,7 @@
 """What a month costs, in integer minor units, and how an amount is written."""
 
 from decimal import Decimal
+from functools import lru_cache
 
 from babel.numbers import format_currency
 
@@ -40,6 +41,7 @@ def is_too_small_to_charge(amount: int, currency: str) -> bool:
     return 0 < amount < MINIMUM_CHARGE.get(currency, USUAL_MINIMUM_CHARGE)
 
 
+@lru_cache(maxsize=4096)
 def format_money(minor: int, currency: str) -> str:
     """As a shop would write it: 60p, £9.40, £10."""
     if currency == "GBP" and 0 < minor < 100:

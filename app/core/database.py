@@ -85,7 +85,9 @@ def init_database(app: Flask, address: str) -> None:
         # A failed statement is logged, and its parameters may be someone's conditions.
         "hide_parameters": True,
         "pool_pre_ping": not on_sqlite,
-        "max_overflow": 30,
+        # Those beyond the pool are closed after each use, so it has one for each web thread.
+        "pool_size": 10,
+        "max_overflow": 25,
         "connect_args": (
             {"timeout": SQLITE_WAIT_SECONDS, "isolation_level": "IMMEDIATE"}
             if on_sqlite

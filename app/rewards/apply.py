@@ -55,9 +55,8 @@ def mark_unfinished() -> Counter[str]:
         LedgerEntry.withdrawal_reason.is_(None),
         LedgerEntry.percent > held_percent(),
     )
-    waiting = select(Subscription.user_id).where(
-        Subscription.renews, Subscription.user_id.not_in(live), banked.exists()
-    )
+    has_live = live.where(Redemption.user_id == Subscription.user_id).exists()
+    waiting = select(Subscription.user_id).where(Subscription.renews, ~has_live, banked.exists())
     claims.mark_due(Customer.user_id.in_(unsure.union(waiting)))
     db.session.commit()
     return Counter()

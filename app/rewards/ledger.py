@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, literal, select, true, update
+from sqlalchemy import ColumnElement, Select, bindparam, func, literal, select, true, update
 
 from app.billing.claims import mark_due
 from app.billing.models import Customer, Invoice
@@ -14,6 +14,23 @@ from app.core.errors import Refusal
 from app.rewards.models import LIVE, Allocation, LedgerEntry, Redemption, State
 
 HOLDING = (*LIVE, State.SPENT)
+
+_HELD = (
+    select(Allocation.entry_id, Allocation.percent, Redemption.state, Redemption.subscription_id)
+    .add_columns(Invoice.created_at)
+    .join_from(Allocation, Redemption)
+    .outerjoin(Invoice, Invoice.id == Redemption.invoice_id)
+    .where(Redemption.user_id == bindparam("user_id"), Redemption.state.in_(HOLDING))
+    .subquery()
+)
+_STANDINGS = (
+    select(LedgerEntry.id, LedgerEntry.origin, LedgerEntry.percent, LedgerEntry.granted_at)
+    .add_columns(LedgerEntry.withdrawal_reason)
+    .add_columns(_HELD.c.percent, _HELD.c.state, _HELD.c.subscription_id, _HELD.c.created_at)
+    .outerjoin(_HELD, _HELD.c.entry_id == LedgerEntry.id)
+    .where(LedgerEntry.user_id == bindparam("user_id"))
+    .order_by(LedgerEntry.granted_at, LedgerEntry.id, _HELD.c.created_at)
+)
 
 
 @dataclass
@@ -97,29 +114,9 @@ def withdraw(origin: str, reason: str) -> None:
 
 def standings(user_id: int) -> list[Standing]:
     """Every reward that the user has been granted, oldest first, read in one query."""
-    held = (
-        select(
-            Allocation.entry_id,
-            Allocation.percent,
-            Redemption.state,
-            Redemption.subscription_id,
-            Invoice.created_at,
-        )
-        .join_from(Allocation, Redemption)
-        .outerjoin(Invoice, Invoice.id == Redemption.invoice_id)
-        .where(Redemption.user_id == user_id, Redemption.state.in_(HOLDING))
-        .subquery()
-    )
-    entry = LedgerEntry
-    query = (
-        select(entry.id, entry.origin, entry.percent, entry.granted_at, entry.withdrawal_reason)
-        .add_columns(held.c.percent, held.c.state, held.c.subscription_id, held.c.created_at)
-        .outerjoin(held, held.c.entry_id == entry.id)
-        .where(entry.user_id == user_id)
-        .order_by(entry.granted_at, entry.id, held.c.created_at)
-    )
+    rows = db.session.execute(_STANDINGS, {"user_id": user_id})
     found: dict[int, Standing] = {}
-    for *reward, percent, state, subscription_id, invoiced_at in db.session.execute(query):
+    for *reward, percent, state, subscription_id, invoiced_at in rows:
         standing = found.setdefault(reward[0], Standing(*reward))
         if state is State.SPENT:
             standing.spent += percent
