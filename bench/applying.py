@@ -153,7 +153,13 @@ def measure(deployment: Deployment, rewards: int, limit: int) -> list[bool]:
     deployment.wait(is_idle, "the events", 3600)
     cost = sum(request.path != "/v1/events" for request in deployment.stripe.requests) / rewards
     attached = db.session.scalar(select(func.count()).where(Redemption.state == State.ATTACHED))
-    granted, problems = sum(len(users) for _, users in batches) + rewards, find_problems()
+    granted = sum(len(users) for _, users in batches) + rewards
+    deployment.stripe.requests.clear()
+    started, problems = time.thread_time(), find_problems()
+    click.echo(
+        f"       The audit of {granted} subscribers: {len(deployment.stripe.requests)} requests "
+        f"and {time.thread_time() - started:.1f} s of CPU"
+    )
     return [
         *results,
         report("Throughput grows with workers until the limit holds it", grows),

@@ -1,4 +1,4 @@
-"""Every GET route, and each job and command that needs no Stripe, at two sizes on both databases.
+"""Every GET route, and the writes and jobs that need no Stripe, at two sizes on both databases.
 
 The usual size is 10,000 users, 100,000 products and a Premium member with six months of history.
 The other is ten times each. Times are medians, in this process: CPU, then wall, which on PostgreSQL
@@ -6,16 +6,18 @@ includes the server's work. `bench.settlement`, `bench.applying` and `bench.refe
 when they have much to do; here most find little, as on most days.
 """
 
+import json
 import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from statistics import median
 
 import click
+import stripe
 from sqlalchemy import text
 
 from app.accounts import tokens, users
@@ -25,19 +27,20 @@ from app.core.database import db, is_postgres
 from app.core.settings import settings
 from app.factory import create_app
 from app.referrals import audit as referral_audit
+from app.referrals import repair
 from app.rewards import apply, notices
 from jobs import runner
 from jobs.schedule import all_jobs
 from jobs.status import statuses
 from tests.admin.support import open_console
 from tests.conftest import Client, Clock
-from tests.contributions.support import barcode_number, contribute
+from tests.contributions.support import barcode_number, caller_of, label, receipt_for
 from tests.population import MEMBER, populate
-from tests.production.routes import page_requests
+from tests.production.routes import Visitor, page_requests
 from tests.servers import Postgres
 
 USERS, MONTHS = 10_000, 6
-METRICS_TOKEN = "bench"
+METRICS_TOKEN = WEBHOOK_SECRET = "bench"
 ROUNDS, SECONDS_EACH = 5, 1
 
 Work = Callable[[], object]
@@ -60,6 +63,45 @@ def pages(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work]
         page = body
 
 
+def writes(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work]]:
+    member, serial, barcode = Visitor(client), count(1), parts["barcode"]
+    stranger = Visitor(client.application.test_client())
+
+    def send(visitor: Visitor, route: str, options: Callable[[int], dict]) -> None:
+        response = visitor.send(*route.split(), **options(next(serial)))
+        if response.status_code >= 400:
+            raise click.ClickException(f"{route} answered {response.status}.")
+
+    def new_read(number: int) -> dict:
+        new, text = barcode_number(10**8 + number), label(number)
+        receipt = receipt_for(caller_of(users.get_user(MEMBER)), new, text)
+        return {"json": {"barcode": new, "text": text, "receipt": receipt}}
+
+    def new_event(number: int) -> dict:
+        about = {"object": {"customer": f"cus_{MEMBER}"}}
+        body = json.dumps({"id": f"evt_{number}", "type": "invoice.paid", "data": about})
+        signature = stripe.WebhookSignature.generate_signature_header(body, WEBHOOK_SECRET)
+        return {"data": body, "headers": {"Stripe-Signature": signature}}
+
+    def new_report(number: int) -> dict:
+        return {"json": {"barcode": barcode_number(number), "reason": "Not this pack."}}
+
+    def new_account(number: int) -> dict:
+        return {"data": {"email": f"joins{number}@example.com", "password": "only for a benchmark"}}
+
+    profile = {"conditions": ["ibs", "coeliac", "milk"], "consent": True}
+    for visitor, route, options in (
+        (member, "POST /api/devices", lambda _: {}),
+        (member, "PUT /api/profile", lambda _: {"json": profile}),
+        (member, "POST /api/contributions", new_read),
+        (member, "POST /api/reports", new_report),
+        (member, "POST /me/saved", lambda _: {"data": {"barcode": barcode}}),
+        (stranger, "POST /register", new_account),
+        (stranger, "POST /webhooks/stripe", new_event),
+    ):
+        yield route, partial(send, visitor, route, options)
+
+
 def jobs_and_commands() -> Iterator[tuple[str, Work]]:
     serial = count(1)
 
@@ -67,10 +109,6 @@ def jobs_and_commands() -> Iterator[tuple[str, Work]]:
         tokens.issue_api_token(users.create_account(f"new{next(serial)}@example.com").id, "bench")
         db.session.commit()
 
-    def save_a_read() -> None:
-        contribute(users.get_user(MEMBER), barcode_number(10**8 + next(serial)))
-
-    yield "save a read", save_a_read
     yield "munchable users add", add_user
     yield "munchable jobs list", statuses
     for job in all_jobs():
@@ -79,6 +117,7 @@ def jobs_and_commands() -> Iterator[tuple[str, Work]]:
     for name in ("settle-rewards", "announce-months", notices.JOB):
         yield f"job {name}", partial(runner.run_alone, name)
     yield f"job {apply.JOB}: finding work", apply.mark_unfinished
+    yield "job repair-vouchers", repair.repair_vouchers
     yield "audit: months", month_audit.audit_problems
     yield "audit: referrals", referral_audit.audit_problems
 
@@ -98,6 +137,7 @@ def timed(work: Work) -> tuple[float, float]:
 def measure(url: str, scale: int) -> Times:
     # Nothing here should call Stripe, and without a key nothing can.
     app = create_app(database_url=url, secret_key="bench", STRIPE_SECRET_KEY="")
+    app.config["STRIPE_WEBHOOK_SECRET"] = WEBHOOK_SECRET
     app.test_client_class = Client
     with app.app_context():
         started = time.perf_counter()
@@ -107,7 +147,8 @@ def measure(url: str, scale: int) -> Times:
                 connection.execute(text("VACUUM ANALYZE"))
         click.echo(f"Built {scale}x in {time.perf_counter() - started:.0f} s", err=True)
         open_console(client := app.test_client(), users.get_user(MEMBER))
-        times = {name: timed(work) for name, work in (*pages(client, parts), *jobs_and_commands())}
+        everything = chain(pages(client, parts), writes(client, parts), jobs_and_commands())
+        times = {name: timed(work) for name, work in everything}
         db.session.remove()
         db.engine.dispose()
     return times
