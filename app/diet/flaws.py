@@ -1,6 +1,7 @@
 """Words that we do not know, items that name no food, and lists that are torn at an end."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from app.diet.findings import Span
 from app.diet.mentions import Stance
@@ -12,6 +13,10 @@ _MERE_LETTERS = frozenset({Kind.LETTER, Kind.AND, Kind.OR, Kind.OF})
 _IN_LIST = (",", ";")
 _HEADS = (":", "(")
 _WARNINGS = (Kind.FACTORY, Kind.DISCLAIMER)
+_STATEMENTS = (Stance.DECLARED, Stance.WARNED)
+_BEFORE_A_NAME = frozenset({Kind.AND, Kind.OR, Kind.WARNING})
+_LONGEST_HALF_NAME = 3  # terms
+_LONE_NEGATIONS = NEGATIONS | {Kind.NOT}
 
 
 def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
@@ -32,6 +37,23 @@ def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
         in_prose |= node.before == "." and Kind.PROSE in item.kinds and not item.is_food
 
 
+def vague_warning(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
+    """As in "Packed on shared equipment" and "Not suitable for allergy sufferers"."""
+    opener = next((node for node in sentence if node.item.opens in _STATEMENTS), None)
+    if not opener:
+        return
+    is_short = len(sentence) == 1 and len(opener.item.terms) == 2  # "Contains so"
+    is_short = is_short and opener.item.terms[0].meaning.kind in (Kind.CONTAINS, Kind.WARNING)
+    if is_short or any("cross-contact" in node.item.traits for node in sentence):
+        named = (
+            mention.meaning.is_thing and (node.disclaimed or mention.stance is not Stance.DENIED)
+            for node in sentence
+            for mention in node.item.mentions
+        )
+        if not any(named):
+            yield Flaw.VAGUE_WARNING, opener.span
+
+
 def torn_start(first: Node) -> Iterator[tuple[Flaw, Span]]:
     """A list that starts "and salt"."""
     term = first.item.terms[0]
@@ -39,20 +61,39 @@ def torn_start(first: Node) -> Iterator[tuple[Flaw, Span]]:
         yield Flaw.CUT_OFF, first.span
 
 
-def torn_end(last: Node) -> Iterator[tuple[Flaw, Span]]:
-    """A text that stops at "sugar with", "May also" or "Made in a factory that handles"."""
-    if last.after:
-        return
-    item = last.item
-    *earlier, final = (term.meaning for term in item.terms)
-    if item.terms[-1].key == "a" and earlier:
-        final = earlier[-1]
-    is_bare_warning = final.kind in _WARNINGS and last.before == "." and not item.is_food
-    is_bare_warning = is_bare_warning and not item.denials.is_claim
-    is_hedge = "hedge" in item.terms[0].meaning.has and len(item.terms) <= 2 and not item.is_food
-    is_hedge = is_hedge and last.before != ":"  # "Best before: May 2027"
-    if (final.leads_on and not final.is_thing) or is_bare_warning or is_hedge:
+def torn_end(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
+    """For the last sentence, if it has no full stop."""
+    last = sentence[-1]
+    if not last.after and (_leads_on(last) or _is_half_a_warning(sentence)):
         yield Flaw.CUT_OFF, last.span
+
+
+def _leads_on(last: Node) -> bool:
+    """As "sugar with", "made in a", "emulsifier" and "preservative: sodium" do."""
+    *earlier, final = last.item.terms
+    word = (earlier[-1] if earlier and final.key == "a" else final).meaning
+    is_role = word.kind is Kind.ROLE and bool(word.usually) and last.before in _IN_LIST
+    is_half_a_name = not earlier and (is_role or "half-a-name" in word.has)
+    return (word.leads_on and not word.is_thing) or is_half_a_name
+
+
+def _is_half_a_warning(sentence: list[Node]) -> bool:
+    last = sentence[-1]
+    item = last.item
+    first, final = item.terms[0].meaning, item.terms[-1].meaning
+    if "hedge" in first.has and len(item.terms) <= 2 and not item.is_food:  # "May also"
+        return last.before != ":"  # "Best before: May 2027"
+    if final.kind in _WARNINGS:  # "Made in a factory that handles"
+        return last.before == "." and not item.is_food and not item.denials.is_claim
+    if "verb-last" in sentence[0].item.terms[0].meaning.has and final.is_thing:  # "Kann Soja"
+        return not any(Kind.PROSE in node.item.kinds for node in sentence)
+    if (item.opens or last.stance) is not Stance.WARNED or Kind.DISCLAIMER in item.kinds:
+        return False
+    # "Peut contenir des fruits" may have gone on "à coque".
+    words = (term.meaning for term in reversed(item.terms))
+    name = list(takewhile(lambda word: word.kind not in _BEFORE_A_NAME, words))
+    is_whole = any(word.allergens or word.kind is Kind.FORM for word in name)
+    return 0 < len(name) <= _LONGEST_HALF_NAME and not is_whole
 
 
 def _is_stray_letter(node: Node, previous: Node) -> bool:
@@ -97,8 +138,10 @@ def _names_no_food(node: Node) -> bool:
     if item.suspect:
         is_sentence = node.before == "." and node.after in (".", "")
         return bool(item.opens) or not (is_prose and is_sentence)
-    if max(kinds) > Kind.NOT:  # a lone "without" has lost its noun
-        return len(item.terms) == 1 and kinds <= NEGATIONS and node.after not in _HEADS
+    if len(item.terms) == 1 and kinds <= _LONE_NEGATIONS:  # it has lost its noun, or is an answer
+        return node.after not in _HEADS
+    if max(kinds) > Kind.NOT:
+        return False
     if item.is_food or node.after in _HEADS or node.before == ")" or kinds <= _MERE_LETTERS:
         return False
     if (is_prose and len(item.terms) > 2) or ("aside" in item.traits and Kind.FORM not in kinds):

@@ -26,6 +26,7 @@ _NEEDS_MORE = _JOINS | {Kind.OF, Kind.CONTAINS, Kind.MINOR, Kind.WARNING}
 _SPECIFIC = frozenset(kind for kind in Kind if kind < Kind.STAPLE)
 _VAGUE = frozenset({Kind.FORM, Kind.DESCRIPTOR, Kind.ADDED, Kind.PROSE})
 _BREAKS = _JOINS | _MARKERS
+_SHARE_A_SOURCE = (Kind.DISH, Kind.STAPLE, Kind.FORM)
 _ABSENT = (Stance.DENIED, Stance.MISREAD)
 
 
@@ -86,7 +87,7 @@ def _read(text: str, list_languages: int) -> Item | None:
     if has_marker:
         _add_statements(item)
     item.suspect = not _VAGUE.isdisjoint(kinds) and _is_suspect(terms)
-    item.dangling = terms[-1].meaning.kind in _NEEDS_MORE and _is_dangling(terms)
+    item.dangling = _is_dangling(terms)
     item.plain = item.is_food and not (has_marker or item.unknown or item.suspect or item.dangling)
     return item
 
@@ -97,7 +98,10 @@ _cached = lru_cache(maxsize=30_000)(_read)
 def _add_foods(item: Item) -> None:
     item.unknown = tuple([term.span for term in item.terms if term.meaning is UNKNOWN])
     nameable = not item.unknown
-    after_dish = False
+    # The milk in "butter (milk)" is the butter. That in "sauce with butter (milk)" may not be,
+    # nor the wheat in "starch and dextrose (wheat)" the dextrose.
+    sharers = _SHARE_A_SOURCE if item.kinds & _JOINS else (Kind.DISH,)
+    is_shared = False
     for mention in item.mentions:
         meaning = mention.meaning
         if mention.stance in _ABSENT:
@@ -107,9 +111,8 @@ def _add_foods(item: Item) -> None:
         if meaning.is_food:
             item.is_food = True
             item.allergens_only = item.allergens_only and bool(meaning.allergens)
-            # The milk in "butter (milk)" is the butter, but that in "sauce with butter" is not.
-            item.explains = NOTHING if after_dish else meaning.softens
-            after_dish = after_dish or meaning.kind is Kind.DISH
+            item.explains = NOTHING if is_shared else meaning.softens
+        is_shared = is_shared or meaning.kind in sharers
     item.names_only = item.is_food and nameable
 
 
@@ -148,7 +151,11 @@ def _is_near_miss(term: Term) -> bool:
 
 
 def _is_dangling(terms: list[Term]) -> bool:
-    """A lone letter is more often a vitamin's than the Italian or Spanish for "and"."""
+    last = terms[-1].meaning
+    if last.kind not in _NEEDS_MORE:  # "salt and others"
+        follows_and = len(terms) > 1 and terms[-2].meaning.kind is Kind.AND
+        return last.leads_on and follows_and and not last.is_thing
+    # A lone letter is more often a vitamin's than the Italian or Spanish for "and".
     if len(terms[-1].key) > 1:
         return True
     return len(terms) > 1 and terms[-1].key != "d" and terms[-2].meaning.kind < Kind.ADDITIVE

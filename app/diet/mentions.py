@@ -45,7 +45,7 @@ class Mention(NamedTuple):
 def find_mentions(terms: list[Term], denials: Denials, whole: Span | None) -> list[Mention]:
     """Each is marked at `whole` if that is given, and otherwise at its own words."""
     mentions = []
-    opened = None
+    opened = Stance.UNSURE if any("looks-back" in term.meaning.has for term in terms) else None
     doubted = after_food = False
     for at, (key, food, meaning, _, span) in enumerate(terms):
         kind = meaning.kind
@@ -65,7 +65,7 @@ def find_mentions(terms: list[Term], denials: Denials, whole: Span | None) -> li
             mentions.append(
                 Mention(food, meaning, whole or span, stance, deniable, sourced, softeners)
             )
-        else:
+        if meaning is not UNKNOWN and kind > Kind.PROSE:
             opened = OPENERS.get(kind, opened)
             # "Not" cancels a later claim, and so does the "no" of "no longer dairy free".
             is_idle = kind is Kind.WITHOUT and at not in denials.active

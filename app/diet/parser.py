@@ -24,6 +24,7 @@ class Flaw(StrEnum):
     NO_LIST = "We have no ingredient list to check."
     UNRECOGNISED = "We do not recognise this, so we cannot say what is in it."
     CUT_OFF = "The list looks cut off or broken here, so ingredients may be missing."
+    VAGUE_WARNING = "The pack gives a warning here, and we cannot tell which allergens it means."
     TOO_LONG = f"The text is over {MAX_CHARACTERS:,} characters long, which is more than we check."
     TOO_DEEP = (
         f"The text has more than {MAX_DEPTH} levels of brackets, which is more than we check."
@@ -90,10 +91,11 @@ _ITEM = re.compile(
         |(?<=\bno)\.(?=\s*+\d)                 # "red no. 40"
         |(?<!\s)-|-(?!\s)|-(?=\s++[_*]*+(?:free|frei|vrij)\b)   # a hyphen, and not a dash
         |[(\[][\s_*]*+\d[\d.,]*+\s*+%[\s_*]*+[)\]]              # a percentage in brackets
-    )*+)(\.\.\.|[{_ANY_MARK}]|\Z)""",
+    )*+)(\.\s*+\.\s*+\.|[{_ANY_MARK}]|\Z)""",
     re.VERBOSE,
 )
 _LAST_PERCENT = re.compile(r"(?:\s[(\[]?|[(\[])\s?\d[\d.,]{0,6}\s?%\s?[)\]]?\Z")
+_EMPTY_PLACES = {("(", ")"), (":", ".")}
 _RUNS_ON = 4  # items
 
 
@@ -110,7 +112,7 @@ def parse(text: str) -> Parsed:
     list_end = _end_of_unclosed_list(pieces)
     for at, (space, printed, punctuation) in enumerate(pieces):
         offset += len(space)
-        mark = _MARKS.get(punctuation, punctuation)
+        mark = _MARKS.get(punctuation) or (punctuation and "...")
         node = _node(printed, offset, before, mark, languages) if printed else None
         offset += len(printed) + len(punctuation)
         if node:
@@ -124,6 +126,8 @@ def parse(text: str) -> Parsed:
                 parent.hold(node)
             if before != ")" or node.item.is_food:
                 last = node
+        elif not printed and (before, mark) in _EMPTY_PLACES:
+            flaws.append((Flaw.CUT_OFF, (offset - 1, offset)))
 
         if mark == ",":
             if not node and punctuation == "," and (before == "," or not nodes):
@@ -142,7 +146,7 @@ def parse(text: str) -> Parsed:
                 del parent.parts[1:]
             parent = parents.pop()
         elif mark == "..." or (mark == ")" and not has_start):
-            flaws.append((Flaw.CUT_OFF, (offset - len(mark), offset)))
+            flaws.append((Flaw.CUT_OFF, (offset - len(punctuation), offset)))
         elif not mark:
             if parents or (not node and before in (",", ";", ":")) or printed.rstrip()[-1:] == "-":
                 flaws.append((Flaw.CUT_OFF, nodes[-1].span if nodes else None))

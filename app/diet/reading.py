@@ -1,10 +1,11 @@
 """What a whole label says: how it speaks of each item, how much of it there is, and its flaws."""
 
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from app.diet.claims import apply_claims
 from app.diet.findings import Span
-from app.diet.flaws import flaws_in_sentence, torn_end, torn_start
+from app.diet.flaws import flaws_in_sentence, torn_end, torn_start, vague_warning
 from app.diet.mentions import Mention, Stance
 from app.diet.parser import MAX_CHARACTERS, Flaw, Node, parse
 from app.diet.rules import STRICT, rules
@@ -27,6 +28,7 @@ class Reading:
     footnotes: frozenset[str] = NOTHING  # made for the ingredients that have a star
     sweet_from: int = MAX_CHARACTERS  # the offset from which it is known to be a sweet food
     has_list: bool = False
+    leading: list[Node] = field(default_factory=list)  # the ingredients in the first places
     places: int = 0  # how many the current list has filled
 
 
@@ -38,7 +40,8 @@ def read(text: str) -> Reading:
         _read_sentence(reading, sentence)
     if parsed.nodes:
         reading.flaws += torn_start(parsed.nodes[0])
-        reading.flaws += torn_end(parsed.nodes[-1])
+        reading.flaws += torn_end(parsed.sentences[-1])
+    reading.sweet_from = _sweet_from(reading.leading)
     if not reading.has_list:
         reading.flaws.append((Flaw.NO_LIST, None))
     return reading
@@ -64,7 +67,7 @@ def amount(node: Node) -> int:
 
 
 def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
-    is_list = True
+    is_list = _could_be_list(sentence)
     if reading.has_list and "advice" in sentence[0].item.traits:
         mark_advice(sentence)
     if unusual := [node.item for node in sentence if not node.item.plain]:
@@ -73,7 +76,7 @@ def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
         if any(item.denials.is_claim for item in unusual):
             _take_claims(reading, sentence, apply_claims(sentence))
         reading.flaws += flaws_in_sentence(sentence)
-        is_list = not any("nutrition" in node.item.traits for node in sentence[:2])
+        reading.flaws += vague_warning(sentence)
 
     listed = Stance.LISTED
     for node in sentence:
@@ -84,15 +87,35 @@ def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
             continue
         node.place = reading.places
         reading.has_list |= is_list and not node.outside_list
-        if item.traits:
-            reading.traits |= item.traits
-            if reading.places < _MAJOR_PLACES and "sweet" in item.traits:
-                reading.sweet_from = min(reading.sweet_from, node.offset)
+        reading.traits |= item.traits
+        if reading.places <= _MAJOR_PLACES:
+            reading.leading.append(node)
         if not node.depth and node.before != ")":
             if node.after != ":":
                 reading.places += 1
             elif Kind.DISH in item.kinds:
                 reading.places = 0
+
+
+def _could_be_list(sentence: list[Node]) -> bool:
+    """Not "Made with real strawberries", nor a nutrition table: "Fat 12g, sugars 3g"."""
+    first = sentence[0]
+    kinds = [term.meaning.kind for term in first.item.terms]
+    if len(sentence) == 1 and kinds[0] is Kind.PROSE:
+        return False
+    if kinds == [Kind.STAPLE, Kind.LETTER] and "fat" in first.item.traits and not first.percent:
+        return False
+    return not any("nutrition" in node.item.traits for node in sentence[:2])
+
+
+def _sweet_from(leading: list[Node]) -> int:
+    """Sugar that comes just before the salt is a seasoning, unless it is the main ingredient."""
+    for node, following in zip_longest(leading, leading[1:]):
+        if node.place < _MAJOR_PLACES and "sweet" in node.item.traits:
+            is_seasoning = following and "salt" in following.item.traits and node.place
+            if not is_seasoning:
+                return node.offset
+    return MAX_CHARACTERS
 
 
 def _take_claims(reading: Reading, sentence: list[Node], claims: frozenset[str]) -> None:

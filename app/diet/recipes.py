@@ -35,11 +35,14 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
         has_base = any(_is_base(part, "wheat" in meaning.made_with) for part in parts)
         if not has_base or _is_served_with(node.item):
             return False
+    if len(parts) == 1 and Kind.AND not in parts[0].kinds:
+        return False
     if node.after == ":":
         return True
-    # "Pesto (milk)" declares an allergen and "stock (chicken)" a flavour; neither is a recipe.
-    several = len(parts) > 1 or Kind.AND in parts[0].kinds
-    return several and not all(part.allergens_only for part in parts)
+    # "Pesto (milk, nuts)" declares allergens, and "stock (chicken, beef)" names flavours.
+    flavours = {Kind.AND, Kind.CROP if meaning.made_with else Kind.MEAT}
+    are_flavours = len(parts) <= 2 and all(part.kinds <= flavours for part in parts)
+    return not are_flavours and not all(part.allergens_only for part in parts)
 
 
 def _is_remark(node: Node, mention: Mention, *, is_first: bool) -> bool:
@@ -68,13 +71,20 @@ def _parts(nodes: list[Node], at: int) -> list[Item]:
             listed.append(later)
             if later.after == ".":
                 break
-    if not listed or "partial" in listed[0].item.traits:
+    if not listed or _starts_examples(listed[0]):
         return []
     return [
         part.item
         for part in listed
         if part.item.is_food and (part.item.opens or part.stance) is Stance.LISTED
     ]
+
+
+def _starts_examples(first: Node) -> bool:
+    """As in "(including rice)" and "(with rice)". In "pesto: 12%, salt" the parts never start."""
+    item, word = first.item, first.item.terms[0].meaning
+    is_amount = first.before == ":" and first.after == "," and item.kinds == {Kind.LETTER}
+    return "partial" in item.traits or (word.leads_on and not word.is_thing) or is_amount
 
 
 def _is_base(part: Item, of_dough: bool) -> bool:

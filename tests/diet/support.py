@@ -16,10 +16,13 @@ def verdicts(text):
 
 
 def traps():
-    """Each trap's text, condition and acceptable verdicts."""
-    for line in Path(__file__).with_name("traps.txt").read_text(encoding="utf-8").splitlines():
-        if line and not line.startswith("#"):
-            conditions, accept, text = line.split(" | ", 2)
-            text = text.replace(r"\n", "\n").replace(r"\u00ad", "\u00ad")
-            for condition in conditions.split():
-                yield text, condition, _SHORTHAND.get(accept, accept).split()
+    """By the rule that heads them: each trap's text, condition and acceptable verdicts."""
+    _, *groups = Path(__file__).with_name("traps.txt").read_text("utf-8").split("\n# ")[1:]
+    headed = (group.strip().splitlines() for group in groups)
+    return {rule: [trap for line in lines for trap in _traps(line)] for rule, *lines in headed}
+
+
+def _traps(line):
+    conditions, accept, text = line.split(" | ", 2)
+    text = text.replace(r"\n", "\n").replace(r"\u00ad", "\u00ad")
+    return [(text, each, _SHORTHAND.get(accept, accept).split()) for each in conditions.split()]

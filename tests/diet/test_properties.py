@@ -23,7 +23,7 @@ NAMES = [
 ]
 FOODS = [name for name, meaning in NAMES if meaning.kind <= Kind.ADDITIVE]
 GRAMMAR = [name for name, meaning in NAMES if meaning.kind > Kind.PROSE or meaning.nameable]
-TRAPS = sorted({text for text, _, _ in traps()})
+TRAPS = sorted({text for group in traps().values() for text, _, _ in group})
 
 
 def one_of(values):

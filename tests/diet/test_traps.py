@@ -6,10 +6,13 @@ from bench import verdicts as bench
 from tests.diet.support import traps, verdict
 from tests.support import real_data
 
+TRAPS = traps()
 
-@pytest.mark.parametrize(("text", "condition", "accept"), list(traps()))
-def test_a_trap_gets_an_acceptable_verdict(text, condition, accept):
-    assert verdict(text, condition) in accept
+
+@pytest.mark.parametrize("rule", TRAPS)
+def test_every_trap_gets_an_acceptable_verdict(rule):
+    found = [(verdict(text, who), text, who, accept) for text, who, accept in TRAPS[rule]]
+    assert [each for each in found if each[0] not in each[-1]] == []
 
 
 def test_the_real_cases_all_get_an_acceptable_verdict():

@@ -25,7 +25,8 @@ def test_every_rule_with_a_verdict_gives_a_reason_in_whole_sentences():
     for rule in rules().values():
         has_verdict = bool(rule.verdict or rule.if_major or rule.if_main)
         assert has_verdict == bool(rule.conditions) == rule.reason.endswith("."), rule.name
-        assert (Condition.IBS in rule.conditions) == bool(rule.fodmap) or rule.name == "opaque"
+        is_for_ibs = Condition.IBS in rule.conditions and rule.verdict != "unknown"
+        assert is_for_ibs == bool(rule.fodmap), rule.name
         assert rule.when <= SETTINGS, rule.name
 
 
