@@ -5,13 +5,25 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.support import PASSWORD
 from tests.local_mode import LocalMode
 from tests.support import program
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "locale": "en-GB"}
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
-PASSWORD = "a long password"
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-sync",
+]
+# The first is Chromium without its windows and toolbars, which opens a page in a third of the time.
+BROWSERS = [
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+]
 
 expect.set_options(timeout=30_000)
 addresses = (f"shopper{number}@example.com" for number in count(1))
@@ -28,9 +40,9 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="package")
 def launch():
     """Starts a Chromium with extra flags."""
-    path = program("chromium", "chromium-browser", "google-chrome", MAC_CHROME)
+    path = program(*BROWSERS)
     with sync_playwright() as playwright:
-        yield lambda *flags: playwright.chromium.launch(executable_path=path, args=[*QUIET, *flags])
+        yield lambda *flags: playwright.chromium.launch(executable_path=path, args=[*FLAGS, *flags])
 
 
 @pytest.fixture(scope="package")

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from app.labels.render import render_label
 from tests.admin.support import code_for
-from tests.browser.conftest import PASSWORD
+from tests.browser.support import PASSWORD, jpeg
 
 RUN_AXE = "rules => axe.run({...rules, resultTypes: ['violations']}).then(all => all.violations)"
 NOT_PAGES = re.compile(r"/(static|api|r|sandbox/labels)/|/(account/export|metrics|healthz)$|\.csv$")
@@ -130,9 +130,7 @@ def test_a_member_and_an_operator_meet_no_barrier(page, server, subscribe):
     inspector = Inspector(page, server.url)
     page.goto("/capture/9529900770024")
     label = render_label("Rice, sugar, onion powder, zorblax, salt. May contain peanuts.")
-    page.set_input_files(
-        "#label-photo", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": label}
-    )
+    page.set_input_files("#label-photo", jpeg(label))
     expect(page.get_by_role("heading", name="What we read")).to_be_visible()
     inspector.inspect()
     page.get_by_role("button", name="Save").click()

@@ -5,7 +5,7 @@ from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 from app.labels.render import render_label
-from tests.browser.test_scanning import jpeg
+from tests.browser.support import jpeg
 from tests.contributions.support import barcode_number
 
 TEXT = "Rice flour, sugar, sunflower oil, salt.\nMay contain milk."

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app.local import samples
-from tests.browser.conftest import PASSWORD
+from tests.browser.support import PASSWORD, jpeg
 from tests.local_mode import LocalMode
 from tests.support import program
 
@@ -47,8 +47,7 @@ def test_three_label_photos_become_60p_off_the_first_invoice(own_server, new_pag
     for sample in samples.MISSING[1:]:
         look_up(page, sample.barcode)
         label = page.request.get(f"/sandbox/labels/{sample.barcode}.jpg").body()
-        photo = {"name": "label.jpg", "mimeType": "image/jpeg", "buffer": label}
-        page.locator("input[type=file]").first.set_input_files(photo)
+        page.locator("input[type=file]").first.set_input_files(jpeg(label))
         expect(page.locator("main")).to_contain_text(sample.label[:10], ignore_case=True)
         page.evaluate("window.neverReloaded = true")
         page.get_by_role("button", name="Save").click()

@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.browser.support import get_started
 from tests.catalog.support import with_check_digit
 
 BUTTERY, EGGY, PLAIN = (with_check_digit(f"95277700000{number}") for number in range(3))
@@ -18,16 +19,6 @@ def stock(server, tmp_path, *products):
     server.command("import", export)
 
 
-def choose(page, *labels):
-    page.goto("/get-started")
-    for label in labels:
-        page.get_by_label(label, exact=True).check()
-    page.get_by_role("button", name="Continue").click()
-    page.check("[name=consent]")
-    with page.expect_navigation():
-        page.press("[name=consent]", "Enter")
-
-
 def test_a_member_shops_for_a_household(page, server, sign_up, subscribe, tmp_path):
     stock(
         server,
@@ -36,7 +27,7 @@ def test_a_member_shops_for_a_household(page, server, sign_up, subscribe, tmp_pa
         (EGGY, "Soft macaroons", "Rice flour, egg, sugar."),
         (PLAIN, "Plain macaroons", "Rice flour, sugar."),
     )
-    choose(page, "Milk")
+    get_started(page, "Milk")
     sign_up(page)
     page.goto("/me/household")
     expect(page.get_by_role("link", name="See Premium")).to_be_visible()
@@ -71,22 +62,3 @@ def test_a_member_shops_for_a_household(page, server, sign_up, subscribe, tmp_pa
     expect(page.locator(".notice.warning")).to_have_count(0)
     page.goto("/me/history")
     expect(page.locator(".list .badge")).to_have_text(["Avoid"] * 3)
-
-
-def test_tree_nuts_ticks_peanuts_which_can_be_unticked(page):
-    page.goto("/get-started")
-    page.get_by_label("Tree nuts", exact=True).check()
-    peanuts = page.get_by_label("Peanuts", exact=True)
-    expect(peanuts).to_be_checked()
-
-    peanuts.uncheck()
-    page.get_by_role("button", name="Continue").click()
-
-    expect(page.locator("[name=consent]")).to_be_visible()
-    expect(page.locator("main")).not_to_contain_text("Peanuts")
-
-
-def test_tree_nuts_brings_peanuts_without_javascript_too(new_page):
-    page = new_page(java_script_enabled=False)
-    choose(page, "Tree nuts")
-    assert page.request.get("/api/profile").json()["conditions"] == ["nuts", "peanuts"]

@@ -3,14 +3,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.support import jpeg
 from tests.contributions.support import barcode_number, barcode_photo
 
 BARCODE = barcode_number(710_001)
 PRODUCT_PAGE = re.compile(rf"/products/{BARCODE}$")
-
-
-def jpeg(contents):
-    return {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": contents}
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +16,9 @@ def camera(launch, tmp_path_factory):
     video = tmp_path_factory.mktemp("camera") / "barcode.mjpeg"
     video.write_bytes(barcode_photo(BARCODE))
     browser = launch(
-        "--use-fake-device-for-media-stream=fps=5", f"--use-file-for-fake-video-capture={video}"
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream=fps=5",
+        f"--use-file-for-fake-video-capture={video}",
     )
     yield browser
     browser.close()
@@ -28,7 +27,7 @@ def camera(launch, tmp_path_factory):
 def test_the_camera_finds_a_barcode_with_our_own_library_fetched_only_when_wanted(
     new_page, camera, server
 ):
-    page, fetched = new_page(camera, permissions=["camera"]), []
+    page, fetched = new_page(camera), []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto("/scan")
     assert not [url for url in fetched if "zxing" in url or "barcode-detector" in url]

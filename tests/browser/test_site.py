@@ -5,18 +5,9 @@ from functools import partial
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import PASSWORD
+from tests.browser.support import PASSWORD, get_started
 
 FIRST_VISIT_BYTES = 100_000
-
-
-def get_started(page, condition):
-    page.goto("/get-started")
-    page.get_by_label(condition, exact=True).check()
-    page.get_by_role("button", name="Continue").click()
-    page.get_by_label("I agree").check()
-    page.get_by_role("button", name="Save and continue").click()
-    page.wait_for_url("**/verdict")
 
 
 @pytest.mark.parametrize("script", [True, False])
@@ -26,6 +17,19 @@ def test_three_screens_lead_to_a_verdict_and_tree_nuts_bring_peanuts(new_page, s
     expect(page.locator(".verdict")).to_contain_text("Avoid")
     page.goto("/account")
     assert sorted(page.locator("li.badge").all_inner_texts()) == ["Peanuts", "Tree nuts"]
+
+
+def test_ticking_tree_nuts_ticks_peanuts_which_can_be_unticked(page):
+    page.goto("/get-started")
+    page.get_by_label("Tree nuts", exact=True).check()
+    peanuts = page.get_by_label("Peanuts", exact=True)
+    expect(peanuts).to_be_checked()
+
+    peanuts.uncheck()
+    page.get_by_role("button", name="Continue").click()
+
+    expect(page.locator("[name=consent]")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("Peanuts")
 
 
 def test_the_currency_and_the_slider_change_in_place(page):
