@@ -82,7 +82,9 @@ def _download(source: Source, folder: Path, endpoint: str | None) -> Path:
             endpoint=endpoint,
         )
     except Exception as error:  # The client lets its HTTP library's own errors through.
-        cause = f"{error}".strip().partition("\n")[0] or type(error).__name__
+        cause = (
+            f"{error}".strip().partition("\n")[0].removesuffix(": None.") or type(error).__name__
+        )
         raise Refusal("no_models", f"{repository} could not be fetched ({cause})", 503) from error
     if hashlib.sha256(Path(file).read_bytes()).hexdigest() != source.sha256:
         raise Refusal("no_models", f"{repository}/{source.file} is not the pinned file", 503)

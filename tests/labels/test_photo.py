@@ -13,7 +13,7 @@ from PIL import Image
 
 from app.contributions.reader import read_barcode
 from app.core.errors import Refusal
-from app.labels.photo import decode
+from app.labels.photo import START_OF_SCAN, decode
 from app.labels.read import MAX_BYTES
 from bench.packs import encode, photograph
 from tests.support import real_data
@@ -58,6 +58,21 @@ def test_a_photo_stored_sideways_is_turned_upright(image_format):
     assert is_upright(decode(saved(sideways, image_format, exif=exif, **more)))
 
 
+def test_a_large_photo_stored_sideways_is_turned_as_well_as_shrunk():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    for width, shrunk in ((3000, 2400), (4000, 2000)):
+        photo = saved(Image.new("RGB", (width, width // 100)), "PNG", exif=exif)
+        assert decode(photo).shape == (shrunk, shrunk // 100, 3)
+
+
+def test_a_camera_s_faulty_metadata_does_not_stop_a_photo_being_turned():
+    orientation = struct.pack(">HHIH2x", 0x0112, 3, 1, 6)
+    resolution_as_text = struct.pack(">HHI4s", 0x011A, 2, 4, b"n/a")
+    exif = b"Exif\0\0MM\0*\0\0\0\x08\0\2" + orientation + resolution_as_text + bytes(4)
+    assert is_upright(decode(saved(Image.fromarray(np.rot90(UPRIGHT)), "JPEG", exif=exif)))
+
+
 def test_a_heic_photo_is_decoded_upright():
     assert is_upright(decode(HEIC))
 
@@ -100,9 +115,32 @@ def test_the_first_frame_keeps_its_colours(image_format, frames):
 
 def test_a_photo_too_big_for_this_process_is_decoded_in_another(monkeypatch):
     monkeypatch.setattr("app.labels.photo.SPARE_BYTES", 0)
-    monkeypatch.delattr("app.labels.photo._reduced")
+    monkeypatch.delattr("app.labels.shrinking._reduced")
     assert is_upright(decode(HEIC))
     assert refusal_of(encode(UPRIGHT, "PNG")[:-90]) == ("not_an_image", 422)
+
+
+def test_a_small_file_that_asks_for_endless_work_is_stopped(monkeypatch):
+    monkeypatch.setattr("app.labels.photo.MAX_CPU_SECONDS", 0.2)
+    jpeg = saved(Image.new("L", (2000, 2000)), "JPEG", progressive=True)
+    last_scan, end = jpeg[jpeg.rindex(START_OF_SCAN) : -2], jpeg[-2:]
+    assert refusal_of(jpeg[:-2] + last_scan * 5000 + end) == ("too_large", 413)
+
+
+def test_a_jpeg_with_a_video_after_it_is_still_a_photo():
+    assert is_upright(decode(encode(UPRIGHT) + START_OF_SCAN * 100))
+
+
+@pytest.mark.parametrize(
+    ("image_format", "header_bytes", "piece"),
+    [("JPEG", 2, b"\xff\xe5\0\2"), ("PNG", 33, b"\0\0\0\0abCd" + zlib.crc32(b"abCd").to_bytes(4))],
+    ids=["JPEG", "PNG"],
+)
+def test_a_file_of_countless_empty_pieces_is_refused(image_format, header_bytes, piece):
+    photo = encode(UPRIGHT, image_format)
+    header, rest = photo[:header_bytes], photo[header_bytes:]
+    assert is_upright(decode(header + piece * 1000 + rest))
+    assert refusal_of(header + piece * 100_000 + rest) == ("not_an_image", 422)
 
 
 @pytest.mark.parametrize("size", [(70_000, 1), (1, 70_000)])
