@@ -1,6 +1,6 @@
 """Finding products by name and brand. Only servable ones are offered."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -33,9 +33,13 @@ def search(words: str, limit: int = 20) -> list[Hit]:
     typed = list(dict.fromkeys(words_of(words[:MAX_NAME_LENGTH])))[:MAX_WORDS]
     if not typed:
         return []
-    # Whole words come first: they are the better matches, and the quickest for the index.
-    tries = [(typed, []), (typed[:-1], typed[-1:]), ([], typed)]
-    found = _gather(tries if typed[1:] else tries[:2], limit)
+    # Most often only the last word is unfinished.
+    found = _matches(typed[:-1], typed[-1:])
+    if len(found) == CANDIDATES:
+        # Not all can be ranked, so make sure of the best, in which that word is whole too.
+        found = _matches(typed, []) | found
+    elif len(found) < limit and typed[1:]:
+        found |= _matches([], typed)
 
     def distance(match: Match) -> tuple[int, bool, int]:
         held = match.words.split()
@@ -55,17 +59,16 @@ def similar(barcode: str, limit: int = 20) -> list[Hit]:
     telling = list(dict.fromkeys([word for word in name if word not in dull] or name))
     # An English name ends with what the food is: "dark chocolate digestives".
     keys = telling[::-1][:TELLING_WORDS]
-    tries = [(some, ()) for count in range(len(keys), 0, -1) for some in combinations(keys, count)]
-    others = [match for match in _gather(tries, limit + 1) if match.barcode != barcode]
+    found: dict[Match, None] = {}
+    for some in (some for count in range(len(keys), 0, -1) for some in combinations(keys, count)):
+        found |= _matches(some, [])
+        if len(found) > limit:
+            break
+    others = [match for match in found if match.barcode != barcode]
     others.sort(key=lambda match: -len(set(telling).intersection(match.words.split())))
     return [Hit(*match[:3]) for match in others[:limit]]
 
 
-def _gather(tries: Iterable[tuple[Sequence[str], Sequence[str]]], enough: int) -> list[Match]:
-    """The matches of ever looser queries, until there are enough."""
-    found: dict[Match, None] = {}
-    for whole, begun in tries:
-        found |= dict.fromkeys(fulltext.matches(db.session.connection(), whole, begun, CANDIDATES))
-        if len(found) >= enough:
-            break
-    return list(found)
+def _matches(whole: Sequence[str], begun: Sequence[str]) -> dict[Match, None]:
+    """As a set that keeps its order."""
+    return dict.fromkeys(fulltext.matches(db.session.connection(), whole, begun, CANDIDATES))
