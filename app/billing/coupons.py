@@ -46,7 +46,8 @@ def ensure_coupon(percent: int) -> None:
 
 def _retrieve(name: str) -> Json | None:
     try:
-        return plain(client().v1.coupons.retrieve(name))
+        # Stripe leaves out the products that a coupon is limited to, unless they are asked for.
+        return plain(client().v1.coupons.retrieve(name, {"expand": ["applies_to"]}))
     except stripe.InvalidRequestError as error:
         if error.http_status != 404:
             raise

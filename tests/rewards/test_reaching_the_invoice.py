@@ -292,9 +292,20 @@ def test_a_deleted_coupon_is_made_again_and_its_discounts_stand(world, stripe, s
     assert subscriber.bills == [1000, 660, 660, 1000]
 
 
-def test_a_coupon_with_other_terms_is_refused_with_an_alert(world, stripe, subscriber, clock):
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"duration": "forever"},
+        {"percent_off": 43},
+        {"max_redemptions": 5},
+        {"applies_to": {"products": ["munchable-premium"]}},
+    ],
+)
+def test_a_coupon_with_other_terms_is_refused_with_an_alert(
+    world, stripe, subscriber, clock, terms
+):
     name = "munchable-reward-34pct"
-    stripe.coupons.create({"id": name, "percent_off": 34, "duration": "forever"})
+    stripe.coupons.create({"id": name, "percent_off": 34, "duration": "once", **terms})
     subscriber.grant(34)
     world.catch_up()
     assert subscriber.subscription["discounts"] == []
