@@ -10,17 +10,18 @@ from app.accounts.users import notify
 from app.core import clock
 from app.core.database import db
 from app.core.models import Alert
+from app.core.prepared import Prepared
 
 JOB = "announce-alerts"
 
 _is_operator = User.operator & User.active
 _is_new = Alert.announced_at.is_(None)
-_OLDEST_NEW = select(func.min(Alert.raised_at)).where(_is_new)
+_OLDEST_NEW = Prepared(select(func.min(Alert.raised_at)).where(_is_new))
 
 
 def next_due() -> datetime | None:
     """Alerts wait until there is an operator to tell."""
-    oldest = db.session.scalar(_OLDEST_NEW)
+    oldest = _OLDEST_NEW.value()
     return oldest if oldest and db.session.scalar(select(exists().where(_is_operator))) else None
 
 

@@ -108,11 +108,10 @@ def _token_holder(token: str) -> Caller:
     raise Refusal("invalid_token", "That token is unknown or has been revoked.", 401)
 
 
-def _user(query: Prepared, key: str) -> Caller | None:
+def _user(query: Prepared[int], key: str) -> Caller | None:
     rows = query.rows(key=key)
     return Caller(user_id=rows[0][0], confirmed=rows[0][1]) if rows else None
 
 
 def _device_id(token: str) -> int | None:
-    rows = _DEVICE_BY_TOKEN.rows(key=tokens.digest(token))
-    return rows[0][0] if rows else None
+    return _DEVICE_BY_TOKEN.value(key=tokens.digest(token))

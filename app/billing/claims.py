@@ -18,15 +18,13 @@ from app.core import clock
 from app.core.database import UtcDateTime, db, insert
 from app.core.errors import Refusal
 from app.core.leases import lease_end, take_first
+from app.core.prepared import Prepared
 
 WAIT_SECONDS = 8
 
-_NEXT_DUE = select(
-    select(func.min(Customer.due_at)).where(Customer.lease_until.is_(None)).scalar_subquery(),
-    select(func.min(Customer.lease_until))
-    .where(Customer.lease_until.is_not(None))
-    .scalar_subquery(),
-)
+_WAITING = select(func.min(Customer.due_at)).where(Customer.lease_until.is_(None))
+_LEASED = select(func.min(Customer.lease_until)).where(Customer.lease_until.is_not(None))
+_NEXT_DUE = Prepared(select(_WAITING.scalar_subquery(), _LEASED.scalar_subquery()))
 
 
 class LeaseLost(Exception):
@@ -85,7 +83,7 @@ def mark_due(which: ColumnElement[bool], *, invoices_changed: bool = False) -> N
 
 
 def next_due() -> datetime | None:
-    return min(filter(None, db.session.execute(_NEXT_DUE).one()), default=None)
+    return min(filter(None, _NEXT_DUE.rows()[0]), default=None)
 
 
 def claim_next(*only: ColumnElement[bool]) -> Claim | None:

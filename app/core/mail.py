@@ -19,6 +19,7 @@ from app.core.database import db, insert
 from app.core.leases import take_first
 from app.core.models import Mail
 from app.core.pauses import is_paused
+from app.core.prepared import Prepared
 from app.core.settings import settings
 
 JOB = "send-mail"
@@ -26,7 +27,7 @@ CHUNK = 200
 MAX_ATTEMPTS = 12
 RETRY = timedelta(minutes=30)
 
-_NEXT_DUE = select(func.min(Mail.due_at))
+_NEXT_DUE = Prepared(select(func.min(Mail.due_at)))
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +67,7 @@ def erase(user_id: int) -> None:
 
 def next_due() -> datetime | None:
     """With no mail server, mail stays in the outbox, where local mode shows it."""
-    return db.session.scalar(_NEXT_DUE) if settings().smtp_url else None
+    return _NEXT_DUE.value() if settings().smtp_url else None
 
 
 def send_due() -> Counter[str]:

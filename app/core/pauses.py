@@ -7,12 +7,13 @@ from sqlalchemy import bindparam, select
 from app.core import clock
 from app.core.database import db, insert
 from app.core.models import JobRecord
+from app.core.prepared import Prepared
 
-_PAUSED_AT = select(JobRecord.paused_at).where(JobRecord.name == bindparam("job"))
+_PAUSED_AT = Prepared(select(JobRecord.paused_at).where(JobRecord.name == bindparam("job")))
 
 
 def is_paused(job: str) -> bool:
-    return db.session.scalar(_PAUSED_AT, {"job": job}) is not None
+    return _PAUSED_AT.value(job=job) is not None
 
 
 def pause(job: str) -> None:

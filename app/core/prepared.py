@@ -1,7 +1,7 @@
-"""Queries that run on every request, where SQLAlchemy's work around one costs more than it does."""
+"""Queries of every request and tick, where SQLAlchemy's work around one costs more than it does."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from sqlalchemy import Dialect, Select
@@ -9,6 +9,8 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from app.core.database import db
+
+First = TypeVar("First")
 
 
 class _Compiled(NamedTuple):
@@ -18,14 +20,14 @@ class _Compiled(NamedTuple):
     converters: Sequence[tuple[int, Callable[[Any], Any]]]
 
 
-class Prepared:
+class Prepared(Generic[First]):
     """A SELECT that is compiled once and handed straight to the driver.
 
     It runs in the session's transaction, and its columns come back as their types say. Every value
     must be a named `bindparam` that is given as a plain string or number.
     """
 
-    def __init__(self, statement: Select[*tuple[Any, ...]]) -> None:
+    def __init__(self, statement: Select[First, *tuple[Any, ...]]) -> None:
         self._statement = statement
         self._compiled: WeakKeyDictionary[Dialect, _Compiled] = WeakKeyDictionary()
 
@@ -45,6 +47,11 @@ class Prepared:
             for place, convert in converters:
                 row[place] = convert(row[place])
         return rows
+
+    def value(self, **values: str | int | None) -> First | None:
+        """The first column of the first row, or None."""
+        rows = self.rows(**values)
+        return rows[0][0] if rows else None
 
     def _compile(self, dialect: Dialect) -> _Compiled:
         compiled: SQLCompiler = self._statement.compile(dialect=dialect)

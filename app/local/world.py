@@ -22,12 +22,15 @@ class World:
 
     def catch_up(self) -> None:
         """Run the renewals, webhooks and jobs that are due, and whatever they set off."""
-        while True:
-            self.stripe.run_due()
-            db.session.rollback()
-            self.stripe.deliver_webhooks(self.send)
-            if not runner.run_due():
-                return
+        self._turn_stripe()
+        while runner.run_due() and self._turn_stripe():
+            pass
+
+    def _turn_stripe(self) -> bool:
+        """Returns whether anything happened there."""
+        timers = self.stripe.run_due()
+        db.session.rollback()
+        return timers + self.stripe.deliver_webhooks(self.send) > 0
 
     def advance(self, to: datetime) -> None:
         """Move the clock forward, stopping at each moment when something happens."""

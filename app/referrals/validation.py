@@ -13,6 +13,7 @@ from app.core.database import db
 from app.core.errors import Refusal
 from app.core.leases import lease_end, take_first
 from app.core.pauses import is_paused
+from app.core.prepared import Prepared
 from app.core.settings import settings
 from app.referrals import checks, decisions, evidence
 from app.referrals.checks import Evidence
@@ -26,7 +27,7 @@ RETRY = timedelta(hours=1)
 # Of two referrals paid with one card, the earlier is the one that passes.
 OLDEST_FIRST = (Referral.paid_at, Referral.id)
 
-_NEXT_DUE = select(func.min(Referral.due_at))
+_NEXT_DUE = Prepared(select(func.min(Referral.due_at)))
 
 
 def start_morning() -> Counter[str]:
@@ -35,7 +36,7 @@ def start_morning() -> Counter[str]:
 
 
 def next_due() -> datetime | None:
-    return db.session.scalar(_NEXT_DUE)
+    return _NEXT_DUE.value()
 
 
 def check_due() -> Counter[str]:
