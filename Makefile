@@ -11,7 +11,7 @@ install: .venv/installed
 	@$(BIN)/munchable models
 
 test: install .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -20,7 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: install .venv/installed-dev
-	@for name in verdicts labels catalog lookup settlement applying referrals pages; do \
+	@for name in verdicts labels catalog lookup settlement applying referrals pages commands; do \
 		echo "== $$name"; $(BIN)/python -m bench.$$name || failed=1; \
 	done; exit $${failed:-0}
 
@@ -30,12 +30,12 @@ soak: .venv/installed-dev
 .venv/installed: requirements.txt pyproject.toml
 	@scripts/make-venv $(PYTHON)
 	@echo "Installing Python packages..."
-	@$(BIN)/python -m pip install -q -r requirements.txt -e . \
+	@$(BIN)/python -m pip install -q $(PIP_OPTIONS) -r requirements.txt -e . \
 		|| { echo "pip could not install the packages: check your connection, and run make again." >&2; exit 1; }
 	@touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
-	@$(BIN)/python -m pip install -q -r requirements-dev.txt
+	@$(BIN)/python -m pip install -q $(PIP_OPTIONS) -r requirements-dev.txt
 	@touch $@
 
 # Needs uv. Existing pins are kept; add `UPGRADE=--upgrade` to move them.

@@ -16,8 +16,6 @@ from app.local import demo, samples
 from tests.local_mode import MUNCHABLE, LocalMode
 from tests.support import ROOT, program
 
-pytestmark = pytest.mark.xdist_group("local mode")
-
 
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
