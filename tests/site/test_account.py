@@ -17,9 +17,14 @@ CONFIRMED = {"password": PASSWORD, "understood": "on"}
 def ann(make_user, client):
     ann = make_user("ann@example.com", password=PASSWORD)
     profiles.save_profile(Caller(user_id=ann.id), ["lupin"], consent=True)
-    client.submit("/reset", {"email": ann.email})
     client.sign_in(ann)
     return ann
+
+
+@pytest.fixture
+def reset_mail(app, ann):
+    """A message to her in the outbox, with a secret link."""
+    app.test_client().submit("/reset", {"email": ann.email})
 
 
 @pytest.fixture
@@ -29,6 +34,7 @@ def device(app):
     return client
 
 
+@pytest.mark.usefixtures("reset_mail")
 def test_the_export_holds_every_feature_and_nobody_elses_data_or_any_secret(client, ann, device):
     token = tokens.issue_api_token(ann.id, "script")
 
@@ -44,6 +50,7 @@ def test_the_export_holds_every_feature_and_nobody_elses_data_or_any_secret(clie
 
 
 @pytest.mark.both_databases
+@pytest.mark.usefixtures("reset_mail")
 def test_deleting_leaves_no_address_condition_session_or_token(app, client, ann, bearer):
     elsewhere, token = app.test_client().sign_in(ann), bearer(ann)
     assert tables_holding("ann@example.com")
