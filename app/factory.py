@@ -17,6 +17,7 @@ from app.core.settings import settings
 from app.core.templates import init_templates
 from app.core.throttle import init_throttle
 from app.core.web import App, absolute_url
+from app.wiring import connect_features
 
 # Each has a `blueprint`.
 ROUTES = [
@@ -70,6 +71,7 @@ def create_app(
     init_error_pages(app)
     for module in ROUTES:
         app.register_blueprint(import_module(module).blueprint)
+    connect_features()
     return app
 
 

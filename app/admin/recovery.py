@@ -13,9 +13,9 @@ from app.accounts.models import User
 from app.admin.actions import logged
 from app.billing import checkouts, claims, inbox, mirror
 from app.billing.client import Json, listed
+from app.billing.customers import ERASED, OWNER
 from app.billing.models import Customer
 from app.billing.shapes import STAMP
-from app.billing.upkeep import ERASED
 from app.contributions import settlement
 from app.core import clock, facts
 from app.core.alerts import alert
@@ -112,7 +112,7 @@ def _our_customers() -> list[tuple[int, Json]]:
     """Newest first, with the user that each was made for."""
     installation, ours = facts.read(facts.INSTALLATION), []
     for customer in listed("customers"):
-        made_by, _, user_id = customer["metadata"].get(checkouts.OWNER, "").partition(":")
+        made_by, _, user_id = customer["metadata"].get(OWNER, "").partition(":")
         if made_by == installation:
             ours.append((int(user_id), customer))
     return ours

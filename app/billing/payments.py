@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from app.billing.client import Json, id_of, listed
 from app.billing.models import Customer, Payment
+from app.billing.signals import payments_stored
 from app.core import clock, facts
 from app.core.database import db
 
@@ -28,6 +29,7 @@ def read_charges(customer_id: str, invoices: list[Json]) -> dict[str, Json]:
 def store(user_id: int, invoices: list[tuple[int, Json]], charges: dict[str, Json]) -> None:
     """Record each invoice's payments. What one was paid with is written once and kept."""
     rows = {row.charge_id: row for row in history(user_id)}
+    is_news = False
     for invoice_id, invoice in invoices:
         for payment, charge in _paid(invoice, charges):
             if not (row := rows.get(charge["id"])):
@@ -40,7 +42,10 @@ def store(user_id: int, invoices: list[tuple[int, Json]], charges: dict[str, Jso
                     method_hash=method_hash(charge["payment_method_details"]),
                 )
                 db.session.add(row)
+                is_news = True
             row.refunded, row.disputed = charge["amount_refunded"], charge["disputed"]
+    if is_news:
+        payments_stored.send(user_id)
 
 
 def history(user_id: int) -> list[Payment]:

@@ -1,17 +1,13 @@
 import logging
 
-import flask_security
 import stripe
-from flask import Blueprint, Flask, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
-from app.accounts import signals
 from app.accounts.caller import require_user
-from app.accounts.models import User
-from app.billing import checkouts, inbox, prices
-from app.billing.claims import LeaseLost, mark_due
-from app.billing.currency import current_currency, keep_visitors_currency
-from app.billing.models import Customer
+from app.billing import customers, inbox, prices
+from app.billing.claims import LeaseLost
+from app.billing.currency import current_currency
 from app.core.error_pages import refused
 from app.core.errors import Refusal
 from app.core.guards import without_csrf
@@ -24,7 +20,6 @@ blueprint = Blueprint("billing", __name__)
 blueprint.add_app_template_filter(prices.format_money, "money")
 blueprint.add_app_template_filter(prices.saving)
 blueprint.add_app_template_global(current_currency)
-signals.signed_up.connect(keep_visitors_currency)
 
 
 @blueprint.post("/webhooks/stripe")
@@ -38,7 +33,7 @@ def webhook() -> ResponseReturnValue:
 def portal() -> ResponseReturnValue:
     user_id = require_user()
     throttle("portal", str(user_id), "20/minute")
-    return go_to(checkouts.portal_url(user_id))
+    return go_to(customers.portal_url(user_id))
 
 
 @blueprint.app_errorhandler(stripe.StripeError)
@@ -47,10 +42,3 @@ def stripe_failed(error: Exception) -> ResponseReturnValue:
     log.error("A request to Stripe failed: %r", error)
     message = "We could not reach our payment provider. Nothing was charged; try again shortly."
     return refused(Refusal("stripe_unavailable", message, 503))
-
-
-def pass_on_new_address(_app: Flask, user: User, **_: object) -> None:
-    mark_due(Customer.user_id == user.id)
-
-
-flask_security.change_email_confirmed.connect(pass_on_new_address)

@@ -1,17 +1,12 @@
 """What we change at Stripe so that it agrees with our terms."""
 
-from contextlib import suppress
-
 import stripe
 
 from app.accounts.users import get_user
-from app.billing import mirror, plan
+from app.billing import customers, mirror, plan
 from app.billing.claims import Claim
 from app.billing.client import client
 from app.billing.models import UNPAID, Invoice, Subscription
-
-# Stripe lets an address be replaced, but not unset.
-ERASED = "erased@munchable.invalid"
 
 
 def tidy(claim: Claim) -> bool:
@@ -22,19 +17,8 @@ def tidy(claim: Claim) -> bool:
     voided = _void_invoices(claim)
     if voided:
         mirror.refresh(claim, with_invoices=True)
-    tell_stripe_the_address(claim)
+    customers.tell_stripe_the_address(claim)
     return cancelled or voided
-
-
-def tell_stripe_the_address(claim: Claim) -> None:
-    """Receipts go to the account's address, and a deleted user's is taken away."""
-    email = get_user(claim.user_id).email
-    if claim.customer.email != email:
-        # An address that Stripe will not take, or a customer that is gone, must hold up no reward.
-        with suppress(stripe.InvalidRequestError):
-            client().v1.customers.update(claim.stripe_id, {"email": email or ERASED})
-        claim.customer.email = email
-        claim.commit()
 
 
 def unpaid_after_the_end(

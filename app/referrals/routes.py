@@ -4,21 +4,16 @@ from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 from flask_security import FormInfo
 from markupsafe import Markup
-from sqlalchemy import event
 
-from app.accounts import signals
 from app.accounts.caller import current_caller, require_user
-from app.billing.models import Payment
 from app.core.database import db
 from app.core.errors import Refusal
 from app.core.settings import settings
 from app.core.throttle import throttle
 from app.core.web import absolute_url, go_to
-from app.referrals import codes, first_payment, overview, sponsors
+from app.referrals import codes, overview, sponsors
 
 blueprint = Blueprint("referrals", __name__)
-signals.signed_up.connect(sponsors.attach_from_form)
-event.listen(Payment, "after_insert", first_payment.notice)
 
 
 @blueprint.record_once

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from app.billing import checkouts, claims, coupons
+from app.billing import checkouts, claims, coupons, customers
 from app.billing.claims import Claim
 from app.billing.prices import price
 from app.core import clock
@@ -21,7 +21,7 @@ def checkout_url(user_id: int, currency: str, *, managed: bool) -> str:
     with claims.holding(user_id) as claim:
         if claim.customer.stripe_id:
             _unsubscribed_position(claim)
-        checkouts.ensure_customer(claim)
+        customers.ensure_customer(claim)
         position = position_of(user_id)
         if earlier := position.live:
             if url := _reusable(earlier, _terms(position, currency), currency, managed):

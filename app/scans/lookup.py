@@ -69,8 +69,8 @@ def answers_for(barcodes: Iterable[str], caller: Caller) -> list[Answer]:
     return [decide(barcode, products.get(barcode), household) for barcode in wanted]
 
 
-def answer_for_read(text: str, confident: bool, caller: Caller) -> Answer:
-    """For a label that the caller has just photographed, and that has no barcode."""
+def answer_for_read(text: str, caller: Caller, *, confident: bool) -> Answer:
+    """For a label with no barcode, such as one that the caller has just photographed."""
     evidence = Evidence(text, doubts=frozenset(() if confident else [Doubt.LOW_CONFIDENCE]))
     return _answer("", None, evidence, household_of(caller))
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from sqlalchemy import ColumnElement, delete, select
 
 from app.accounts.caller import Caller
-from app.accounts.signals import device_claimed
 from app.accounts.users import lock_living
 from app.core.database import db, insert
 from app.core.errors import Refusal
@@ -69,7 +68,6 @@ def owned_by(caller: Caller) -> ColumnElement[bool]:
     return Profile.user_id == caller.user_id
 
 
-@device_claimed.connect
 def carry_over(user_id: int, device_id: int) -> None:
     """Add a device's conditions to its owner's. One too many is safer than one lost."""
     user, device = Caller(user_id=user_id), Caller(device_id=device_id)

@@ -8,10 +8,9 @@ from flask.typing import ResponseReturnValue
 
 from app.accounts.caller import current_caller, known_caller
 from app.core.web import go_to
-from app.diet.verdicts import Evidence, assess, worst
+from app.diet.verdicts import worst
 from app.scans import profiles
-from app.scans.lookup import Answer, Check
-from app.scans.people import current_household
+from app.scans.lookup import answer_for_read
 
 # Invented. Between them they hold a trigger for every condition.
 EXAMPLES = {
@@ -48,15 +47,11 @@ def advance() -> ResponseReturnValue:
 
 @blueprint.get("/verdict")
 def first_verdict() -> ResponseReturnValue:
-    household = current_household()
-    you = household.people[0]
-    if not you.needs.conditions:
+    caller = current_caller()
+    if not profiles.own_conditions(caller):
         return go_to("/get-started")
     answers = {
-        name: Answer(
-            "", None, frozenset(), household, (Check(you, assess(Evidence(text), you.needs)),)
-        )
-        for name, text in EXAMPLES.items()
+        name: answer_for_read(text, caller, confident=True) for name, text in EXAMPLES.items()
     }
     most_telling = worst(answer.verdict for answer in answers.values() if answer.verdict)
     name = next(name for name, answer in answers.items() if answer.verdict is most_telling)

@@ -20,6 +20,6 @@ def ask() -> ResponseReturnValue:
 def check() -> ResponseReturnValue:
     """With no barcode to file it under, nothing is stored and nothing is earned."""
     read = photos.read_uploaded_label()
-    answer = answer_for_read(read.text, read.confident, current_caller())
+    answer = answer_for_read(read.text, current_caller(), confident=read.confident)
     page = "site/_label_answer.html" if is_htmx() else "site/label.html"
     return render_template(page, read=read, answer=answer)

@@ -36,4 +36,5 @@ def test_a_shops_own_barcode_leads_to_a_verdict_from_a_photo_that_stores_nothing
 
 @pytest.mark.parametrize(("confident", "verdict"), [(True, "clear"), (False, "unknown")])
 def test_only_a_confident_read_can_be_clear(allergic_to_milk, confident, verdict):
-    assert answer_for_read("Potatoes, salt.", confident, allergic_to_milk).verdict == verdict
+    answer = answer_for_read("Potatoes, salt.", allergic_to_milk, confident=confident)
+    assert answer.verdict == verdict
