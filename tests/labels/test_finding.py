@@ -93,6 +93,8 @@ def test_statements_with_no_full_stops_are_kept_apart():
         "Mav contaln sesame.",
         "sesame, peanuts and mustard.",
         "Sesame is handled on the same site.",
+        "Mix packed beside peanuts.",
+        "This spread comes from a site handling sesame.",
         "Milk solids 14% minimum.",
         "Preservative: E220.",
         "Although we try our best, some egg may get in.",
@@ -107,6 +109,27 @@ def test_statements_with_no_full_stops_are_kept_apart():
 def test_a_warning_is_kept_wherever_it_is_and_however_it_is_worded(warning):
     read = read_text(f"Ingredients: Rice, salt.\nKeep dry.{chr(10) * 12}{' ' * 30}{warning}")
     assert read.may_contain == warning
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "NOT CERTIFIED\nGLUTEN FREE",
+        "NOT CERTIFIED\nAS GLUTEN FREE",
+        "These oats aren't\nGluten Free",
+        "ALSO AVAILABLE\nGLUTEN FREE",
+        "NICHT GARANTIERT\nGLUTENFREI",
+        "NON GARANTI\nSANS GLUTEN",
+    ],
+)
+def test_a_claim_is_never_saved_without_the_row_above_that_undoes_it(rows):
+    read = read_text(f"Ingredients: Oats, salt.\n{rows}")
+    assert read.text == f"Oats, salt. {' '.join(rows.split())}"
+
+
+def test_a_claim_under_another_boast_stands_alone():
+    read = read_text("Ingredients: Oats, salt.\nNO ADDED COLOURS\nGLUTEN FREE")
+    assert read.text == "Oats, salt. GLUTEN FREE"
 
 
 def test_an_allergen_just_under_the_list_is_kept_whatever_its_sentence_is_about():

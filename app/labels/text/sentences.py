@@ -62,6 +62,8 @@ def sentences(column: Passage) -> list[Sentence]:
             starts.append(at)
         elif wording.CARRIES_ON.search(fold(before.text)) or token.text.startswith("("):
             continue
+        elif {at, at + 1} & claims and not in_list and _undoes_a_claim(column, starts[-1], at):
+            continue  # On its own, it would say the opposite of the pack.
         elif token.starts_row:
             # A logo at the start of a row is read as a stray letter or two.
             first = at + (len(token.text) < 3 and not token.text.istitle() and at + 1 < column.last)
@@ -134,6 +136,11 @@ def _heading_at(column: Passage, at: int) -> tuple[int, tuple[str, int]] | None:
 
 def _ends_sentence(token: Token) -> bool:
     return bool(_FULL_STOP.search(token.text)) and not wording.ABBREVIATION.search(fold(token.text))
+
+
+def _undoes_a_claim(column: Passage, start: int, at: int) -> bool:
+    last_words = column.between(max(start, at - 5), at)
+    return bool(wording.UNDOES_A_CLAIM.search(last_words.folded))
 
 
 def _is_new_paragraph(column: Passage, at: int) -> bool:

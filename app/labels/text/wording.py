@@ -72,6 +72,11 @@ FREE_FROM = _phrases(
     r"frei von|vrij van",
     r"(no|without|sans|ohne|sin|senza|zonder) (gluten|glutine|la[ckt]tos|dairy|nuts|lait|leche)",
 )
+UNDOES_A_CLAIM = _phrases(
+    r"(not|never|pas|non|nicht|niet|no es|no esta)\b|\w+n['’]t\b",
+    r"available|disponib|erhaltlich|verkrijgbaar|existe|try\b|our\b",
+)
+"""Just before a free-from claim, as in "Not certified" and "Also available"."""
 GARBLED_WARNINGS = (
     *("may contain", "contains", "facility", "peut contenir", "enthalten", "puede contener"),
     *("puo contenere", "bevatten", "traces of", "spuren von", "warning", "caution"),
@@ -88,8 +93,11 @@ SUGGESTION = _phrases(
 """What to do with the food. Only such a sentence can name an allergen that is not in it."""
 CAVEAT = _phrases(
     r"(not|but|although|however|may|pas|mais|nicht|aber|pero|non|ma|niet|maar)\b",
+    r"(made|packed|packaged|produced|prepared|processed) (beside|alongside|next to|near|where)",
+    r"handl(e|ing)|same (line|room|site|equipment|machine)|factory|facilit",
+    r"(fabriqu|conditionn|hergestellt|abgefullt|fabricad|envasad|confezionat|geproduceerd|verpakt)",
 )
-"""Makes a suggestion more than that: "Not ideal if you react to egg"."""
+"""Makes a suggestion more than that: "Not ideal if you react to egg", "Mix packed near nuts"."""
 ELSEWHERE = _phrases(
     r"continued (on|over|inside|under)|suite (au dos|au verso|sous)\b|fortsetzung|vervolg\b",
     r"(continua|sigue|segue) (en el|al dorso|sul|a lato)",
