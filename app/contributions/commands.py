@@ -1,5 +1,6 @@
 """`munchable read-label` and `munchable models`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
@@ -18,15 +19,14 @@ from app.labels.read import MAX_BYTES, Read
 def read_label(photos: tuple[str, ...], as_json: bool) -> None:
     """Read label photos exactly as a capture does."""
     failed = 0
-    for file in photos:
-        try:
-            read = read_photo(_contents(file))
-        except Refusal as refusal:
-            failed += 1
-            record = {"file": file, "error": refusal.error, "message": refusal.message}
-            emit(as_json, record, f"{file}: {refusal.message}")
-        else:
-            emit(as_json, _record(file, read), _report(file, read))
+    with ThreadPoolExecutor(settings().ocr_slots) as threads:
+        for file, outcome in zip(photos, threads.map(_outcome, photos), strict=True):
+            if isinstance(outcome, Refusal):
+                failed += 1
+                record = {"file": file, "error": outcome.error, "message": outcome.message}
+                emit(as_json, record, f"{file}: {outcome.message}")
+            else:
+                emit(as_json, _record(file, outcome), _report(file, outcome))
     if failed == len(photos):
         raise Refusal("nothing_read", "No label could be read.")
 
@@ -46,6 +46,13 @@ def models(as_json: bool) -> None:
     ready = f"The PP-OCR models are in {folder}."
     text = f"Tesseract will read labels, less well than PP-OCR: {problem}." if problem else ready
     emit(as_json, {"ready": not problem, "folder": folder, "problem": problem}, text)
+
+
+def _outcome(file: str) -> Read | Refusal:
+    try:
+        return read_photo(_contents(file))
+    except Refusal as refusal:
+        return refusal
 
 
 def _contents(file: str) -> bytes:

@@ -12,7 +12,8 @@ from click.testing import CliRunner
 from pytesseract import pytesseract
 
 from app.contributions.commands import read_label
-from app.contributions.reader import NICENESS, read_photo
+from app.contributions.reader import read_photo
+from app.contributions.slots import NICENESS
 from app.core.errors import Refusal
 from app.labels import photo
 from app.labels.models import NAMES
