@@ -75,6 +75,13 @@ def drop(_products: Table, connection: Connection, **_: object) -> None:
         connection.exec_driver_sql(f"DROP TABLE IF EXISTS {table}")
 
 
+def tune_for_batches(connection: Connection) -> None:
+    """FTS5's defaults would write a batch in many pieces, and then merge them again and again."""
+    setting = text(f"INSERT INTO {NAME} ({NAME}, rank) VALUES (:name, :value)")
+    for name, value in (("hashsize", 8 << 20), ("automerge", 16)):
+        connection.execute(setting, {"name": name, "value": value})
+
+
 def is_part_of_index(name: str | None) -> bool:
     """True for the tables and indexes that no model declares, which Alembic should ignore."""
     return name is not None and name.startswith(NAME)

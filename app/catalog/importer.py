@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from operator import attrgetter
 
 from sqlalchemy import (
     Column,
@@ -25,15 +24,16 @@ from sqlalchemy import (
     true,
 )
 
-from app.catalog import reports
+from app.catalog import fulltext, reports
 from app.catalog.export_rows import Row, Skip
 from app.catalog.models import Product, Revision, Source, State
 from app.core.database import db, insert, is_postgres, lock
 
 BATCH_ROWS = 25_000
 BATCH_CHARACTERS = 10_000_000
-# Enough for the barcode indexes of a million products, which unsorted rows touch all over.
-SQLITE_CACHE_KB = 48_000
+# Unsorted rows touch the barcode indexes all over. The cache holds those of a million products,
+# and the log takes several batches before their pages are copied back, once.
+SQLITE_PRAGMAS = ("cache_size = -48000", "wal_autocheckpoint = 50000", "temp_store = MEMORY")
 
 _incoming = Table(
     "incoming", MetaData(), *(Column(name, Text) for name in Row._fields), prefixes=["TEMPORARY"]
@@ -80,11 +80,9 @@ def import_rows(rows: Iterable[Row | str], tally: Tally) -> Iterator[None]:
 def _store(rows: list[Row], tally: Tally, changed_back: dict[str, Row]) -> None:
     if not rows:
         return
-    # Rows that differ only in name are one revision. Indexes fill fastest in order.
-    distinct = sorted({row[:4]: row for row in rows}.values(), key=attrgetter("barcode"))
-    if not is_postgres():
-        for pragma in (f"cache_size = -{SQLITE_CACHE_KB}", "temp_store = MEMORY"):
-            db.session.connection().exec_driver_sql(f"PRAGMA {pragma}")
+    # Rows that differ only in name are one revision. Indexes fill fastest in order, and to the
+    # full-text one a barcode is a number.
+    distinct = sorted({row[:4]: row for row in rows}.values(), key=lambda row: int(row.barcode))
     with _staged(distinct):
         _rename_products()
         _add_products()
@@ -108,8 +106,10 @@ def _restore(rows: list[Row], tally: Tally) -> None:
 @contextmanager
 def _staged(rows: list[Row]) -> Iterator[None]:
     """One transaction, with these rows in the temporary table."""
-    lock("import", 0)
     connection = db.session.connection()
+    for pragma in () if is_postgres() else SQLITE_PRAGMAS:
+        connection.exec_driver_sql(f"PRAGMA {pragma}")
+    lock("import", 0)
     _incoming.create(connection)
     if is_postgres():
         with connection.connection.cursor().copy("COPY incoming FROM STDIN") as copy:
@@ -117,6 +117,7 @@ def _staged(rows: list[Row]) -> Iterator[None]:
                 copy.write_row(row)
         connection.exec_driver_sql("ANALYZE incoming (barcode)")
     else:
+        fulltext.tune_for_batches(connection)
         marks = ", ".join("?" * len(Row._fields))
         connection.exec_driver_sql(f"INSERT INTO incoming VALUES ({marks})", rows)
     yield
@@ -150,7 +151,9 @@ def _add_revisions(wanted: ColumnElement[bool]) -> int:
     statement = insert(Revision).from_select([*_IDENTITY, "source"], new)
     counted = statement.execution_options(preserve_rowcount=True)
     added = db.session.connection().execute(counted).rowcount
-    retired = exists().where(_held.c.barcode == Revision.barcode, _held.c.state == State.RETIRED)
+    retired = exists().where(
+        _held.c.barcode == Revision.barcode, _held.c.id < first_id, _held.c.state == State.RETIRED
+    )
     beside_retired = select(Revision.barcode).where(Revision.id >= first_id, retired)
     for barcode in set(db.session.scalars(beside_retired)):
         reports.flag_copies_of_retired(barcode, first_id)
