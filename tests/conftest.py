@@ -11,8 +11,8 @@ from app.core import clock as app_clock
 from app.core.database import db
 from app.core.settings import settings
 from app.factory import create_app
+from tests import shared_work
 from tests.servers import Postgres, Redis
-from tests.shared_work import SharedWork
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -119,13 +119,8 @@ class Client(FlaskClient):
         return self
 
 
-@pytest.fixture(scope="session")
-def shared_work(tmp_path_factory):
-    return SharedWork(tmp_path_factory.mktemp("shared"))
-
-
 @pytest.fixture
-def app(database_url, clock, shared_work):
+def app(database_url, clock):
     """The app on an empty database, with a context pushed so that tests can call features."""
     app = create_app(
         database_url=database_url,

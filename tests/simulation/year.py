@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import stripe
-from sqlalchemy import event
 
 from app.accounts.users import create_account
 from app.core import clock, pauses
@@ -25,6 +24,7 @@ from app.rewards.outlook import outlook
 from jobs.audit import find_problems
 from sandbox.faults import Faults
 from sandbox.switches import Switches
+from tests import shared_work
 from tests.conftest import Clock
 from tests.money import connected
 from tests.simulation import checker
@@ -57,9 +57,7 @@ def simulate(seed):
             database_url=f"sqlite:///{path}", secret_key="simulation", BASE_URL="http://localhost"
         )
         with app.app_context():
-            # The process dies here, but the machine never does.
-            event.listen(db.engine, "connect", lambda c, _: c.execute("PRAGMA synchronous = OFF"))
-            db.create_all()
+            shared_work.prepare(app)
             with (
                 connected(app, time, switches) as world,
                 Crashes(random).installed() as crashes,
