@@ -16,9 +16,10 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from app.diet.conditions import ALLERGENS, Condition, conditions_from_tags
+from app.diet.conditions import ALLERGENS, Condition
+from app.diet.judging.tags import conditions_from_tags
 from app.diet.verdicts import Evidence, Needs, Verdict, assess
-from app.diet.vocabulary import vocabulary
+from app.diet.vocabulary.index import vocabulary
 from tests.support import REAL_DATA
 
 Product = dict[str, Any]

@@ -9,7 +9,8 @@ import click
 from app.core.errors import Refusal
 from app.core.output import emit, json_option
 from app.diet.conditions import parse_conditions
-from app.diet.parser import Flaw, parse
+from app.diet.parser import Flaw
+from app.diet.reading import read
 from app.diet.verdicts import Assessment, Evidence, Finding, Needs, assess
 
 
@@ -43,7 +44,7 @@ def check(text: str | None, names: tuple[str, ...], batch: TextIO | None, as_jso
 
 def _assess(text: str, names: list[str]) -> Assessment:
     needs = Needs(parse_conditions(names))
-    for flaw, _ in parse(text).flaws:
+    for flaw, _ in read(text).flaws:
         if flaw in (Flaw.TOO_LONG, Flaw.TOO_DEEP):
             raise Refusal(flaw.name.lower(), flaw.value)
     return assess(Evidence(text), needs)

@@ -1,6 +1,7 @@
 """What a person can ask us to check. Importing this does not load the vocabulary."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
 
 from app.core.errors import Refusal
@@ -55,10 +56,14 @@ _LABELS = {
 _NOT_ALLERGIES = (Condition.IBS, Condition.COELIAC, Condition.LACTOSE, Condition.REFLUX)
 ALLERGENS = tuple(condition for condition in Condition if condition not in _NOT_ALLERGIES)
 
-_STANDARD_TAGS = {f"en:{allergen}": allergen for allergen in ALLERGENS} | {
-    "en:sesame-seeds": Condition.SESAME,
-    "en:sulphur-dioxide-and-sulphites": Condition.SULPHITES,
-}
+
+@dataclass(frozen=True, slots=True)
+class Needs:
+    """One person's conditions, their own foods to avoid, and the FODMAPs that they tolerate."""
+
+    conditions: tuple[Condition, ...]
+    avoid: tuple[str, ...] = ()
+    tolerated: frozenset[Fodmap] = frozenset()
 
 
 def parse_conditions(names: Iterable[str]) -> tuple[Condition, ...]:
@@ -72,16 +77,3 @@ def _parse(name: str) -> Condition:
     except ValueError:
         message = f"{name[:40]!r} is not a condition. Choose from: {', '.join(Condition)}."
         raise Refusal("unknown_condition", message) from None
-
-
-def conditions_from_tags(tags: Iterable[str]) -> frozenset[Condition]:
-    """The allergens that Open Food Facts tags name: `en:milk`, `fr:lait` or free text."""
-    found: set[Condition] = set()
-    for tag in tags:
-        if standard := _STANDARD_TAGS.get(tag):
-            found.add(standard)
-        else:
-            from app.diet.tags import allergens_in_tag  # tags.py imports this module
-
-            found |= allergens_in_tag(tag)
-    return frozenset(found)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from app.diet.conditions import Condition
 
@@ -26,8 +27,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=PRECEDENCE.__getitem__, default=Verdict.CLEAR)
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     """One reason for a verdict. A finding whose verdict is clear is a note.
 
     `condition` is None for the personal avoid list. `span` indexes the text that is shown; it is

@@ -1,8 +1,8 @@
 """What the label reader may ask of the vocabulary, to repair and to judge a read."""
 
+from app.diet.item.spelling import spell
 from app.diet.parser import parse
-from app.diet.spelling import spell
-from app.diet.vocabulary import Kind
+from app.diet.vocabulary.meanings import Kind
 
 
 def knows_word(word: str) -> bool:

@@ -9,10 +9,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from app.diet.findings import Span
-from app.diet.items import Item, percent_in, read_item
-from app.diet.mentions import Stance
+from app.diet.item.items import Item, percent_in, read_item
+from app.diet.item.mentions import Stance
 from app.diet.tidying import tidy
-from app.diet.vocabulary import NOTHING
+from app.diet.vocabulary.meanings import NOTHING
 
 MAX_CHARACTERS = 10_000
 MAX_DEPTH = 10
@@ -43,7 +43,8 @@ class Node:
     depth: int = 0
     parent: "Node | None" = None  # the item whose brackets hold this one
     top: "Node | None" = None  # the outermost of those
-    parts: "list[Node] | None" = None
+    # The places in the label of those in its brackets. Without cycles, memory is freed at once.
+    parts: list[int] | None = None
     is_footnote: bool = False  # "*gluten free"
     has_star: bool = False  # one that is not emphasis
 
@@ -64,11 +65,11 @@ class Node:
     def outside_list(self) -> bool:
         return self.in_title or self.in_advice
 
-    def hold(self, part: "Node") -> None:
+    def hold(self, part: "Node", at: int) -> None:
         part.parent, part.top = self, self.top or self
         if self.parts is None:
             self.parts = []
-        self.parts.append(part)
+        self.parts.append(at)
 
 
 class Parsed(NamedTuple):
@@ -123,7 +124,7 @@ def parse(text: str) -> Parsed:
             nodes.append(node)
             node.depth = len(parents)
             if parent:
-                parent.hold(node)
+                parent.hold(node, len(nodes) - 1)
             if before != ")" or node.item.is_food:
                 last = node
         elif not printed and (before, mark) in _EMPTY_PLACES:

@@ -1,26 +1,31 @@
 """What a whole label says: how it speaks of each item, how much of it there is, and its flaws."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import zip_longest
 
-from app.diet.claims import apply_claims
 from app.diet.findings import Span
-from app.diet.flaws import flaws_in_sentence, torn_end, torn_start, vague_warning
-from app.diet.mentions import Mention, Stance
+from app.diet.item.mentions import Mention, Stance
 from app.diet.parser import MAX_CHARACTERS, Flaw, Node, parse
-from app.diet.rules import STRICT, rules
-from app.diet.scopes import set_stances
-from app.diet.surroundings import mark_advice, mark_title
-from app.diet.vocabulary import NOTHING, Kind
+from app.diet.sentence.claims import apply_claims
+from app.diet.sentence.flaws import flaws_in_sentence, torn_end, torn_start, vague_warning
+from app.diet.sentence.scopes import set_stances
+from app.diet.sentence.surroundings import mark_advice, mark_title
+from app.diet.vocabulary.meanings import NOTHING, Kind
+from app.diet.vocabulary.rules import STRICT, rules
 
 MAIN, MAJOR, MINOR = range(3)
 _MAIN_PERCENT = 17.5
 _MAJOR_PERCENT = 5
 _MAJOR_PLACES = 3
+_LONGEST_CACHED = 2000
 
 
 @dataclass(slots=True)
 class Reading:
+    """Once `read` has returned one it is shared, and nothing may change it."""
+
+    text: str
     nodes: list[Node]
     flaws: list[tuple[Flaw, Span | None]]
     traits: set[str] = field(default_factory=set)  # of everything that it lists
@@ -31,20 +36,32 @@ class Reading:
     leading: list[Node] = field(default_factory=list)  # the ingredients in the first places
     places: int = 0  # how many the current list has filled
 
+    def quote(self, span: Span) -> str:
+        return " ".join(self.text[span[0] : span[1]].replace("_", "").split())
+
 
 def read(text: str) -> Reading:
+    """A reading depends on the text alone, so those of the latest labels are kept."""
+    return (_cached if len(text) <= _LONGEST_CACHED else _read)(text)
+
+
+def _read(text: str) -> Reading:
     parsed = parse(text)
-    reading = Reading(parsed.nodes, parsed.flaws)
+    reading = Reading(text, parsed.nodes, parsed.flaws)
     mark_title(parsed.nodes)
     for sentence in parsed.sentences:
         _read_sentence(reading, sentence)
     if parsed.nodes:
         reading.flaws += torn_start(parsed.nodes[0])
         reading.flaws += torn_end(parsed.sentences[-1])
-    reading.sweet_from = _sweet_from(reading.leading)
+    if "savoury" not in reading.traits:
+        reading.sweet_from = _sweet_from(reading.leading)
     if not reading.has_list:
         reading.flaws.append((Flaw.NO_LIST, None))
     return reading
+
+
+_cached = lru_cache(maxsize=2048)(_read)
 
 
 def stance_of(node: Node, mention: Mention) -> Stance:

@@ -3,8 +3,9 @@
 import html
 import re
 
-from app.diet.spelling import spell
-from app.diet.vocabulary import Kind, vocabulary
+from app.diet.item.spelling import spell
+from app.diet.vocabulary.index import vocabulary
+from app.diet.vocabulary.meanings import Kind
 
 _MARKUP = re.compile(r"&#?\w{2,8};|</?(?:b|i|u|em|strong|span|p|br)\b[^<>]{0,40}>")
 _SHORT_LINE = 25

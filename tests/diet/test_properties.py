@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 from app.diet.conditions import Condition
 from app.diet.findings import PRECEDENCE
-from app.diet.items import read_item
-from app.diet.rules import STRICT, rules
+from app.diet.item.items import read_item
 from app.diet.verdicts import Evidence, Needs, assess
-from app.diet.vocabulary import Kind, rows, vocabulary
+from app.diet.vocabulary.files import rows
+from app.diet.vocabulary.index import vocabulary
+from app.diet.vocabulary.meanings import Kind
+from app.diet.vocabulary.rules import STRICT, rules
 from tests.diet.support import traps, verdict, verdicts
 
 quick = settings(max_examples=250, derandomize=True, deadline=None, database=None)

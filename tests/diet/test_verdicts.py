@@ -3,7 +3,8 @@ import json
 import pytest
 
 from app.core.errors import Refusal
-from app.diet.conditions import ALLERGENS, Condition, Fodmap, conditions_from_tags, parse_conditions
+from app.diet.conditions import ALLERGENS, Condition, Fodmap, parse_conditions
+from app.diet.judging.tags import conditions_from_tags
 from app.diet.verdicts import Doubt, Evidence, Needs, Verdict, assess, worst
 from tests.diet.support import EVERYTHING
 

@@ -5,12 +5,14 @@ from collections import Counter
 
 import pytest
 
-from app.diet import vocabulary as module
 from app.diet.conditions import ALLERGENS, Condition
-from app.diet.items import read_item
+from app.diet.item.items import read_item
 from app.diet.lexicon import knows_word, recognised_share
-from app.diet.rules import DATA, rules
-from app.diet.vocabulary import LANGUAGES, Kind, rows, vocabulary
+from app.diet.vocabulary import files
+from app.diet.vocabulary.files import rows
+from app.diet.vocabulary.index import vocabulary
+from app.diet.vocabulary.meanings import LANGUAGES, Kind
+from app.diet.vocabulary.rules import DATA, rules
 
 SETTINGS = {"american", "savoury", "warned", "stated", "dried", "concentrated"}
 ENTRIES = [(key, entry) for key, entries in vocabulary().entries.items() for entry in entries]
@@ -81,7 +83,7 @@ def test_no_row_repeats_a_name():
 )
 def test_a_mistake_in_a_file_is_reported_with_its_place(tmp_path, monkeypatch, content, fault):
     (tmp_path / "mine.txt").write_text(content)
-    monkeypatch.setattr(module, "DATA", tmp_path)
+    monkeypatch.setattr(files, "DATA", tmp_path)
     with pytest.raises(ValueError, match=rf"mine\.txt, .*{fault}"):
         list(rows())
 

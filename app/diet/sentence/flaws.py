@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from app.diet.findings import Span
-from app.diet.mentions import Stance
-from app.diet.negation import NEGATIONS
+from app.diet.item.mentions import Stance
+from app.diet.item.negation import NEGATIONS
 from app.diet.parser import Flaw, Node
-from app.diet.vocabulary import DE, Kind
+from app.diet.vocabulary.meanings import DE, Kind
 
 _MERE_LETTERS = frozenset({Kind.LETTER, Kind.AND, Kind.OR, Kind.OF})
 _IN_LIST = (",", ";")

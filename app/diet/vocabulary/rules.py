@@ -1,6 +1,7 @@
 """The rules in data/rules.toml: what each trait of a food means for each condition."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from app.diet.conditions import ALLERGENS, Condition, Fodmap
 from app.diet.findings import Verdict
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 
 # The conditions for which a trace is enough to matter.
 STRICT = frozenset({*ALLERGENS, Condition.COELIAC})
@@ -41,9 +42,10 @@ def rules() -> dict[str, Rule]:
     return {name: _rule(name, table) for name, table in tables["rules"].items()}
 
 
-def expand(names: list[str]) -> frozenset[str]:
+def expand(names: Sequence[str]) -> frozenset[str]:
     """These rules and all that they include."""
-    return frozenset(names).union(*(expand(list(rules()[name].includes)) for name in names))
+    included = [expand(rules()[name].includes) for name in names]
+    return frozenset(names).union(*included)
 
 
 def _rule(name: str, table: dict[str, Any]) -> Rule:

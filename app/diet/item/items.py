@@ -9,12 +9,12 @@ from functools import lru_cache
 from itertools import groupby
 
 from app.diet.findings import Span
-from app.diet.mentions import OPENERS, Mention, Stance, find_mentions
-from app.diet.misreads import could_be_allergen
-from app.diet.negation import NEGATIONS, NO_DENIALS, Denials, find_denials
-from app.diet.terms import UNKNOWN, Term, find_terms
-from app.diet.vocabulary import NOTHING, Kind
-from app.diet.words import split_words
+from app.diet.item.mentions import OPENERS, Mention, Stance, find_mentions
+from app.diet.item.misreads import could_be_allergen
+from app.diet.item.negation import NEGATIONS, NO_DENIALS, Denials, find_denials
+from app.diet.item.terms import UNKNOWN, Term, find_terms
+from app.diet.item.words import split_words
+from app.diet.vocabulary.meanings import NOTHING, Kind
 
 _LONGEST_CACHED = 160
 _LONGEST_NAME = 6  # terms; in a longer item we mark the term at fault and not the whole item

@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from app.diet.findings import Span, Verdict
-from app.diet.mentions import Mention, Stance
+from app.diet.item.mentions import Mention, Stance
+from app.diet.judging.recipes import is_spelled_out
 from app.diet.parser import Node, parse
 from app.diet.reading import Reading, stance_of
-from app.diet.recipes import is_spelled_out
-from app.diet.rules import STRICT, rules
-from app.diet.vocabulary import Kind, singular
+from app.diet.vocabulary.folding import singular
+from app.diet.vocabulary.meanings import Kind
+from app.diet.vocabulary.rules import STRICT, rules
 
 _E_NUMBER = re.compile(r"\be\d{3}")
 

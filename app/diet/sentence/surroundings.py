@@ -6,11 +6,11 @@ Foods and near misses of allergens in them still count.
 
 from itertools import pairwise
 
-from app.diet.items import Item
-from app.diet.mentions import OPENERS
+from app.diet.item.items import Item
+from app.diet.item.mentions import OPENERS
+from app.diet.item.terms import UNKNOWN, Term
 from app.diet.parser import Node
-from app.diet.terms import UNKNOWN, Term
-from app.diet.vocabulary import Kind
+from app.diet.vocabulary.meanings import Kind
 
 _STATEMENTS = OPENERS.keys() - {Kind.HEADING}
 _LEAST_KNOWN = 2

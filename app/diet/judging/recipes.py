@@ -1,9 +1,9 @@
 """Whether a label says what something is made of, so that we need not assume the usual recipe."""
 
-from app.diet.items import Item
-from app.diet.mentions import Mention, Stance
+from app.diet.item.items import Item
+from app.diet.item.mentions import Mention, Stance
 from app.diet.parser import Node
-from app.diet.vocabulary import Kind
+from app.diet.vocabulary.meanings import Kind
 
 _PARTS_TO_READ = 12
 _AGENTS = frozenset({Kind.ADDITIVE, Kind.STAPLE, Kind.FORM})
@@ -65,7 +65,7 @@ def _stated(item: Item) -> set[str]:
 def _parts(nodes: list[Node], at: int) -> list[Item]:
     """The foods in an item's brackets or after its colon, unless they are only examples."""
     node = nodes[at]
-    listed = node.parts[:_PARTS_TO_READ] if node.parts else []
+    listed = [nodes[part] for part in node.parts[:_PARTS_TO_READ]] if node.parts else []
     if node.after == ":":
         for later in nodes[at + 1 : at + _PARTS_TO_READ]:
             listed.append(later)

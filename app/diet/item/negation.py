@@ -6,8 +6,8 @@ A claim that reaches too far hides an ingredient, so it stops wherever there is 
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from app.diet.terms import Term
-from app.diet.vocabulary import Kind
+from app.diet.item.terms import Term
+from app.diet.vocabulary.meanings import Kind
 
 NEGATIONS = frozenset({Kind.WITHOUT, Kind.FREE_FROM, Kind.FREE})
 _JOINS = (Kind.AND, Kind.OR)

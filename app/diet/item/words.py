@@ -2,8 +2,8 @@
 
 import re
 
-from app.diet.spelling import NUMBER, spell
-from app.diet.vocabulary import fold
+from app.diet.item.spelling import NUMBER, spell
+from app.diet.vocabulary.folding import fold
 
 # A stem, its start and its end. The parts of a compound share their word's place in the text.
 Word = tuple[str, int, int]

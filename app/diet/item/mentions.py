@@ -4,10 +4,10 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from app.diet.findings import Span
-from app.diet.misreads import resembled
-from app.diet.negation import Denials
-from app.diet.terms import UNKNOWN, Term
-from app.diet.vocabulary import DE, EN, ES, FR, IT, NL, NOTHING, Kind, Meaning
+from app.diet.item.misreads import resembled
+from app.diet.item.negation import Denials
+from app.diet.item.terms import UNKNOWN, Term
+from app.diet.vocabulary.meanings import DE, EN, ES, FR, IT, NL, NOTHING, Kind, Meaning
 
 
 class Stance(IntEnum):
@@ -45,7 +45,7 @@ class Mention(NamedTuple):
 def find_mentions(terms: list[Term], denials: Denials, whole: Span | None) -> list[Mention]:
     """Each is marked at `whole` if that is given, and otherwise at its own words."""
     mentions = []
-    opened = Stance.UNSURE if any("looks-back" in term.meaning.has for term in terms) else None
+    opened = None
     doubted = after_food = False
     for at, (key, food, meaning, _, span) in enumerate(terms):
         kind = meaning.kind
@@ -65,8 +65,10 @@ def find_mentions(terms: list[Term], denials: Denials, whole: Span | None) -> li
             mentions.append(
                 Mention(food, meaning, whole or span, stance, deniable, sourced, softeners)
             )
-        if meaning is not UNKNOWN and kind > Kind.PROSE:
+        if kind > Kind.PROSE:
             opened = OPENERS.get(kind, opened)
+            if "looks-back" in meaning.has:  # "Milk may be present"
+                mentions = [each._replace(stance=each.stance or Stance.UNSURE) for each in mentions]
             # "Not" cancels a later claim, and so does the "no" of "no longer dairy free".
             is_idle = kind is Kind.WITHOUT and at not in denials.active
             doubted = doubted or is_idle or kind is Kind.NOT

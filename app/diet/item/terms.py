@@ -1,15 +1,17 @@
 """From words to terms: the longest names that the vocabulary holds, each in its right sense."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
 from app.diet.findings import Span
-from app.diet.misreads import LONGEST_WORD
-from app.diet.spelling import NUMBER, base_form
-from app.diet.vocabulary import ANY_LANGUAGE, Entry, Kind, Meaning, Vocabulary, vocabulary
-from app.diet.words import Word
+from app.diet.item.misreads import LONGEST_WORD
+from app.diet.item.spelling import NUMBER, base_form
+from app.diet.item.words import Word
+from app.diet.vocabulary.index import Entry, Vocabulary, vocabulary
+from app.diet.vocabulary.meanings import ANY_LANGUAGE, Kind, Meaning
 
 _A_NUMBER = [Entry("", Meaning(Kind.LETTER), ANY_LANGUAGE, 1)]
 UNKNOWN = Meaning(Kind.DESCRIPTOR)
@@ -32,7 +34,7 @@ class Terms(NamedTuple):
 def find_terms(words: list[Word], list_languages: int) -> Terms:
     known = vocabulary()
     terms = []
-    unsettled = []
+    unsettled = {}
     shared = ANY_LANGUAGE
     at = 0
     while at < len(words):
@@ -44,7 +46,7 @@ def find_terms(words: list[Word], list_languages: int) -> Terms:
             continue
         food, meaning, languages, _ = entries[0]
         if len(entries) > 1:
-            unsettled.append((len(terms), entries))
+            unsettled[len(terms)] = entries
             languages = reduce(or_, [entry.languages for entry in entries])
         shared &= languages
         terms.append(Term(key, food, meaning, languages, span))
@@ -59,7 +61,7 @@ def find_terms(words: list[Word], list_languages: int) -> Terms:
     return Terms(settled, shared, shared.bit_count() != 1)
 
 
-def _longest(known: Vocabulary, words: list[Word], first: int) -> tuple[str, list[Entry], int]:
+def _longest(known: Vocabulary, words: list[Word], first: int) -> tuple[str, Sequence[Entry], int]:
     """The longest name that starts at this word: its key, its entries and its last word."""
     key = words[first][0]
     best = key, known.entries.get(key) or _alone(key), first
@@ -70,7 +72,7 @@ def _longest(known: Vocabulary, words: list[Word], first: int) -> tuple[str, lis
         if place == len(known.keys) or not known.keys[place].startswith(key):
             break
         printed += words[at][1] != words[at - 1][1]
-        entries = known.entries.get(key, [])
+        entries = known.entries.get(key, ())
         if as_written := [entry for entry in entries if printed <= entry.length]:
             best = key, as_written, at
         elif entries and (mended := _mended(known, entries, words[first : at + 1])):
@@ -78,7 +80,7 @@ def _longest(known: Vocabulary, words: list[Word], first: int) -> tuple[str, lis
     return best
 
 
-def _mended(known: Vocabulary, entries: list[Entry], pieces: list[Word]) -> list[Entry]:
+def _mended(known: Vocabulary, entries: Sequence[Entry], pieces: list[Word]) -> Sequence[Entry]:
     """Closing a gap may find an allergen ("pea nut") but never hides one ("butter nut")."""
     whole = [entry for entry in entries if entry.meaning.allergens]
     if not whole or sum(len(stem) for stem, _, _ in pieces) < 3:
@@ -91,7 +93,7 @@ def _mended(known: Vocabulary, entries: list[Entry], pieces: list[Word]) -> list
     ]
 
 
-def _alone(stem: str) -> list[Entry]:
+def _alone(stem: str) -> Sequence[Entry]:
     """The entries for a word that the files only have as part of longer names."""
     if stem == NUMBER or stem.isdecimal():
         return _A_NUMBER
@@ -99,9 +101,9 @@ def _alone(stem: str) -> list[Entry]:
     return vocabulary().entries[base] if base else []
 
 
-def _settle(terms: list[Term], unsettled: list[tuple[int, list[Entry]]], likely: int) -> list[Term]:
+def _settle(terms: list[Term], unsettled: dict[int, Sequence[Entry]], likely: int) -> list[Term]:
     terms = terms.copy()
-    for at, entries in unsettled:
+    for at, entries in unsettled.items():
         key, _, _, languages, span = terms[at]
         senses = [entry for entry in entries if entry.languages & likely] or entries
         food = ",".join([entry.food for entry in senses])

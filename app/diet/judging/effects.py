@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from app.diet.conditions import Condition, Fodmap
 from app.diet.findings import PRECEDENCE, Verdict, worst
-from app.diet.mentions import Stance
+from app.diet.item.mentions import Stance
 from app.diet.reading import MAIN, MAJOR
-from app.diet.rules import STRICT, Rule, rules
-from app.diet.vocabulary import Meaning
+from app.diet.vocabulary.meanings import Meaning
+from app.diet.vocabulary.rules import STRICT, Rule, rules
 
 
 class Effect(NamedTuple):

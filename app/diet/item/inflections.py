@@ -1,6 +1,10 @@
 """Regular plurals, feminines and cases, so that the files need not list them."""
 
-from app.diet.vocabulary import DE, EN, ES, FR, IT, NL, Kind, singular, vocabulary
+from functools import lru_cache
+
+from app.diet.vocabulary.folding import singular
+from app.diet.vocabulary.index import vocabulary
+from app.diet.vocabulary.meanings import DE, EN, ES, FR, IT, NL, Kind
 
 # The ending as printed, the ending in the files, the languages, and if it is for adjectives.
 _INFLECTIONS = (
@@ -46,16 +50,12 @@ _INFLECTIONS = (
     ("ized", "ised", EN, True),
     ("ised", "ized", EN, True),
 )
-_BY_LAST_LETTER = {
-    ending[-1]: [each for each in _INFLECTIONS if each[0][-1] == ending[-1]]
-    for ending, *_ in _INFLECTIONS
-}
 
 
 def uninflected(stem: str) -> str | None:
     """The name of which this is a plural, a feminine or a case. An allergen is preferred."""
     found = None
-    for ending, replacement, languages, of_adjectives in _BY_LAST_LETTER.get(stem[-1:], ()):
+    for ending, replacement, languages, of_adjectives in _inflections_ending(stem[-2:]):
         if stem.endswith(ending) and len(stem) - len(ending) + len(replacement) > 2:
             base = singular(stem.removesuffix(ending) + replacement)
             for entry in vocabulary().entries.get(base, ()):
@@ -65,3 +65,8 @@ def uninflected(stem: str) -> str | None:
                         return base
                     found = found or base
     return found
+
+
+@lru_cache(maxsize=1024)
+def _inflections_ending(letters: str) -> list[tuple[str, str, int, bool]]:
+    return [each for each in _INFLECTIONS if letters.endswith(each[0][-2:])]

@@ -1,8 +1,8 @@
 """How far "contains" and "may contain" reach within a sentence."""
 
-from app.diet.mentions import Stance
+from app.diet.item.mentions import Stance
 from app.diet.parser import Node
-from app.diet.vocabulary import Kind
+from app.diet.vocabulary.meanings import Kind
 
 
 def set_stances(sentence: list[Node]) -> None:

@@ -1,8 +1,8 @@
 """Claims that span several items: "Free from milk, egg and soya", "Cannot guarantee nut free"."""
 
-from app.diet.mentions import Stance
+from app.diet.item.mentions import Stance
 from app.diet.parser import Node
-from app.diet.vocabulary import Kind
+from app.diet.vocabulary.meanings import Kind
 
 _STARTS = (".", "(")
 _ENDS = (".", ")", "")

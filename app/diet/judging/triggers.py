@@ -1,0 +1,70 @@
+"""The findings that a label's own words give for one person."""
+
+from app.diet.conditions import Condition, Fodmap, Needs
+from app.diet.findings import Finding
+from app.diet.item.mentions import Mention
+from app.diet.judging.avoid_list import find_avoided
+from app.diet.judging.effects import Effect, effects
+from app.diet.judging.recipes import is_spelled_out
+from app.diet.reading import Reading, amount, stance_of
+from app.diet.vocabulary.meanings import NOTHING, Kind
+
+# What a rule's `when` may test, by whether the label is American and the food savoury.
+_SETTINGS = {
+    (False, False): NOTHING,
+    (False, True): frozenset({"savoury"}),
+    (True, False): frozenset({"american"}),
+    (True, True): frozenset({"american", "savoury"}),
+}
+_STATES_OF_FRUIT = frozenset({"dried", "concentrated"})
+
+
+def find_triggers(reading: Reading, needs: Needs) -> list[Finding]:
+    findings = _for_conditions(reading, frozenset(needs.conditions), needs.tolerated)
+    avoided = (place for term in needs.avoid for place in find_avoided(reading, term))
+    for verdict, reason, span in dict.fromkeys(avoided) if needs.avoid else ():
+        findings.append(Finding(None, verdict, reading.quote(span), reason, span))
+    return findings
+
+
+def _for_conditions(
+    reading: Reading, conditions: frozenset[Condition], tolerated: frozenset[Fodmap]
+) -> list[Finding]:
+    found: dict[object, Finding] = {}
+    claims = _product_softeners(reading)
+    for at, node in enumerate(reading.nodes):
+        for mention in node.item.triggers:
+            if mention.meaning.conditions.isdisjoint(conditions):
+                continue
+            span = node.offset + mention.span[0], node.offset + mention.span[1]
+            words = ""
+            for condition, verdict, reason, fodmap in _effects_of(mention, at, reading, claims):
+                if condition in conditions and fodmap not in tolerated:
+                    words = words or reading.quote(span)
+                    finding = Finding(condition, verdict, words, reason, span)
+                    found[condition, verdict, span, fodmap] = finding
+    return list(found.values())
+
+
+def _effects_of(
+    mention: Mention, at: int, reading: Reading, claims: frozenset[str]
+) -> tuple[Effect, ...]:
+    node, meaning, softeners = reading.nodes[at], mention.meaning, mention.softeners
+    if claims or node.softeners:
+        softeners |= claims | node.softeners
+    setting = _SETTINGS["american" in reading.traits, node.offset < reading.sweet_from]
+    if meaning.kind is Kind.FRUIT:
+        setting |= node.item.traits & _STATES_OF_FRUIT
+    is_assumed = bool(meaning.made_with or meaning.usually)
+    spelled_out = is_assumed and is_spelled_out(reading.nodes, at, mention)
+    return effects(meaning, stance_of(node, mention), amount(node), spelled_out, softeners, setting)
+
+
+def _product_softeners(reading: Reading) -> frozenset[str]:
+    """A claim for the whole product counts for less than one beside an ingredient."""
+    if not reading.claims:
+        return NOTHING
+    softeners = {"gluten-free-product"} if "gluten-free" in reading.claims else set()
+    if "lactose-free" in reading.claims:
+        softeners.add("lactose-free" if "lactase" in reading.traits else "lactose-free-product")
+    return frozenset(softeners)
