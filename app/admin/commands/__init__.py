@@ -1,0 +1,1 @@
+"""An operator's commands. What they change goes in the action log, as from the console."""
