@@ -1,5 +1,6 @@
 """`munchable check`."""
 
+import gc
 import json
 from collections.abc import Iterator
 from typing import TextIO
@@ -25,6 +26,9 @@ from app.diet.verdicts import Assessment, Evidence, Finding, Needs, assess
 @json_option
 def check(text: str | None, names: tuple[str, ...], batch: TextIO | None, as_json: bool) -> None:
     """Give the verdict for an ingredient text."""
+    # A verdict makes no reference cycles, so a search for them would only walk the caches.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     if batch and text is None and not names:
         for verdicts in (assessment.verdicts for assessment in _assess_lines(batch)):
             summary = ", ".join(f"{condition}: {each}" for condition, each in verdicts.items())

@@ -16,6 +16,7 @@ from app.diet.vocabulary.meanings import NOTHING
 
 MAX_CHARACTERS = 10_000
 MAX_DEPTH = 10
+IN_LIST = (",", ";")  # the marks between two ingredients
 
 
 class Flaw(StrEnum):

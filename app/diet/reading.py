@@ -8,9 +8,10 @@ from app.diet.findings import Span
 from app.diet.item.mentions import Mention, Stance
 from app.diet.parser import MAX_CHARACTERS, Flaw, Node, parse
 from app.diet.sentence.claims import apply_claims
-from app.diet.sentence.flaws import flaws_in_sentence, torn_end, torn_start, vague_warning
+from app.diet.sentence.flaws import flaws_in_sentence, vague_warning
 from app.diet.sentence.scopes import set_stances
 from app.diet.sentence.surroundings import mark_advice, mark_title
+from app.diet.sentence.torn_ends import torn_end, torn_start
 from app.diet.vocabulary.meanings import NOTHING, Kind
 from app.diet.vocabulary.rules import STRICT, rules
 
@@ -84,7 +85,7 @@ def amount(node: Node) -> int:
 
 
 def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
-    is_list = _could_be_list(sentence)
+    starts_list = not reading.has_list and _could_be_list(sentence)
     if reading.has_list and "advice" in sentence[0].item.traits:
         mark_advice(sentence)
     if unusual := [node.item for node in sentence if not node.item.plain]:
@@ -103,8 +104,10 @@ def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
         if not (item.plain and node.stance is listed) and not _read_statement(reading, node):
             continue
         node.place = reading.places
-        reading.has_list |= is_list and not node.outside_list
-        reading.traits |= item.traits
+        if starts_list and not node.outside_list:
+            reading.has_list, starts_list = True, False
+        if item.traits:
+            reading.traits |= item.traits
         if reading.places <= _MAJOR_PLACES:
             reading.leading.append(node)
         if not node.depth and node.before != ")":

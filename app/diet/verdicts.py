@@ -65,8 +65,8 @@ def assess(evidence: Evidence, needs: Needs) -> Assessment:
     for other in evidence.other_texts:
         findings += _from_other_revision(read(other), needs, findings)
     for flaw, span in reading.flaws[:_MOST_FLAWS]:
-        words = reading.quote(span) if span else ""
-        findings += [Finding(each, Verdict.UNKNOWN, words, flaw.value, span) for each in checked]
+        words, reason = reading.quote(span) if span else "", str(flaw)
+        findings += [Finding(each, Verdict.UNKNOWN, words, reason, span) for each in checked]
     for doubt in sorted(evidence.doubts):
         findings += [
             Finding(each, Verdict.UNKNOWN, "", _DOUBTS[doubt], None)

@@ -70,9 +70,15 @@ def test_check_needs_one_of_its_two_forms(arguments):
     assert run(*arguments).exit_code == 2
 
 
-def test_check_loads_no_web_or_database_library():
-    code = "import sys, app.diet.commands; print(*sys.modules)"
+def test_check_loads_neither_stripe_nor_the_database_nor_a_model():
+    code = (
+        "import sys; from app.cli import munchable;"
+        "munchable(['check', '--condition', 'milk', 'Whey'], standalone_mode=False);"
+        "print(*sys.modules)"
+    )
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    assert {"flask", "sqlalchemy", "pydantic"}.isdisjoint(loaded.stdout.split())
+    heavy = {"flask", "sqlalchemy", "pydantic", "stripe", "onnxruntime", "numpy"}
+    assert loaded.stdout.startswith("avoid")
+    assert heavy.isdisjoint(loaded.stdout.split())

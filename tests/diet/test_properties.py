@@ -1,3 +1,4 @@
+import gc
 import re
 import string
 
@@ -8,12 +9,13 @@ from hypothesis import strategies as st
 from app.diet.conditions import Condition
 from app.diet.findings import PRECEDENCE
 from app.diet.item.items import read_item
+from app.diet.item.misreads import one_letter_away
 from app.diet.verdicts import Evidence, Needs, assess
 from app.diet.vocabulary.files import rows
 from app.diet.vocabulary.index import vocabulary
 from app.diet.vocabulary.meanings import Kind
 from app.diet.vocabulary.rules import STRICT, rules
-from tests.diet.support import traps, verdict, verdicts
+from tests.diet.support import EVERYTHING, traps, verdict, verdicts
 
 quick = settings(max_examples=250, derandomize=True, deadline=None, database=None)
 
@@ -133,3 +135,31 @@ def test_every_allergen_in_the_vocabulary_is_found_in_a_list():
             missed += [(name, c) for c, each in found.items() if each != "avoid"]
     assert missed == []
     assert len(vocabulary().entries) > 10_000
+
+
+def test_a_label_that_was_read_for_one_person_gives_the_next_the_same_answer():
+    first = Needs((Condition.IBS,), avoid=("milk",))
+    for text in TRAPS[::5]:
+        assess(Evidence(text, allergen_tags=("en:gluten",)), first)
+        # With a space after it, this is a text that has not been read.
+        assert assess(Evidence(text), EVERYTHING) == assess(Evidence(f"{text} "), EVERYTHING)
+
+
+def test_a_verdict_leaves_nothing_for_the_garbage_collector():
+    too_long_to_keep = " ".join(TRAPS[::10])
+    verdicts(too_long_to_keep)
+    gc.collect()
+    gc.disable()
+    try:
+        verdicts(too_long_to_keep)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("name", ["ei", "soy", "milk", "wheat", "hazelnut"])
+def test_an_allergen_is_found_from_a_letter_changed_lost_or_gained_in_any_place(name):
+    gained = {name[:at] + "x" + name[at:] for at in range(len(name) + 1)}
+    words = (gained | set(misreads(name))) - {name}
+    assert [word for word in words if name not in dict(one_letter_away(word))] == []
+    assert name not in dict(one_letter_away(f"x{name}x"))

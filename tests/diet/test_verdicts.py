@@ -56,6 +56,12 @@ def test_gluten_free_oats_are_clear_with_a_note():
     assert "avenin" in assessment.findings[0].reason
 
 
+def test_an_artificial_flavor_is_clear_with_a_note_on_what_the_law_leaves_unsaid():
+    assessment = assess(Evidence("Sugar, artificial flavor."), Needs((Condition.COELIAC,)))
+    assert assessment.verdict == "clear"
+    assert "need not be named" in assessment.findings[0].reason
+
+
 @pytest.mark.parametrize("doubt", [Doubt.LOW_CONFIDENCE, Doubt.REPORTED])
 def test_a_doubtful_read_is_never_clear_and_hides_no_trigger(doubt):
     found = not_clear(Evidence("Rice, egg.", doubts=frozenset({doubt})))

@@ -71,7 +71,7 @@ def _read(text: str, list_languages: int) -> Item | None:
     if not (words := split_words(text)):
         return None
     terms, languages, ambiguous = find_terms(words, list_languages)
-    kinds = frozenset([term.meaning.kind for term in terms])
+    kinds = _shared(frozenset([term.meaning.kind for term in terms]))
     has_marker = not _MARKERS.isdisjoint(kinds)
     denials = find_denials(terms) if has_marker and not _is_hedged(text, terms) else NO_DENIALS
 
@@ -93,6 +93,12 @@ def _read(text: str, list_languages: int) -> Item | None:
 
 
 _cached = lru_cache(maxsize=30_000)(_read)
+
+
+@lru_cache(maxsize=4096)
+def _shared(kinds: frozenset[Kind]) -> frozenset[Kind]:
+    """One copy for all the cached items that have these kinds."""
+    return kinds
 
 
 def _add_foods(item: Item) -> None:

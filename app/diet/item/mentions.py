@@ -65,7 +65,7 @@ def find_mentions(terms: list[Term], denials: Denials, whole: Span | None) -> li
             mentions.append(
                 Mention(food, meaning, whole or span, stance, deniable, sourced, softeners)
             )
-        if kind > Kind.PROSE:
+        if not meaning.is_thing and kind > Kind.PROSE:
             opened = OPENERS.get(kind, opened)
             if "looks-back" in meaning.has:  # "Milk may be present"
                 mentions = [each._replace(stance=each.stance or Stance.UNSURE) for each in mentions]

@@ -1,0 +1,1 @@
+"""From a label's reading, its tags and a person's needs to findings."""

@@ -1,0 +1,1 @@
+"""The names and rules in app/diet/data, loaded once."""
