@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import (
     Column,
     ColumnElement,
+    Insert,
     MetaData,
     Table,
     Text,
@@ -84,9 +85,11 @@ def _store(rows: list[Row], tally: Tally, changed_back: dict[str, Row]) -> None:
     # full-text one a barcode is a number.
     distinct = sorted({row[:4]: row for row in rows}.values(), key=lambda row: int(row.barcode))
     with _staged(distinct):
-        _rename_products()
-        _add_products()
-        added = _add_revisions(~_held_before())
+        if _add_products() == len(distinct):
+            added = _insert_revisions(true())  # All are new, so there is nothing to compare with.
+        else:
+            _rename_products()
+            added = _add_revisions(~_held_before())
         behind = _superseded() if added < len(rows) else set()
     for row in rows if behind or changed_back else ():
         changed_back.pop(row.barcode, None)
@@ -137,20 +140,17 @@ def _rename_products() -> None:
     db.session.flush()
 
 
-def _add_products() -> None:
+def _add_products() -> int:
     columns = ("barcode", "name", "brand", "words")
     # SQLite cannot parse ON CONFLICT after a SELECT that has no WHERE.
     products = select(*_incoming.c[columns], true()).where(true())
     statement = insert(Product).from_select([*columns, "named_by_import"], products)
-    db.session.execute(statement.on_conflict_do_nothing())
+    return _rows_inserted(statement.on_conflict_do_nothing())
 
 
 def _add_revisions(wanted: ColumnElement[bool]) -> int:
     first_id = (db.session.scalar(select(func.max(Revision.id))) or 0) + 1
-    new = select(*_incoming.c[_IDENTITY], literal(Source.IMPORT.value)).where(wanted)
-    statement = insert(Revision).from_select([*_IDENTITY, "source"], new)
-    counted = statement.execution_options(preserve_rowcount=True)
-    added = db.session.connection().execute(counted).rowcount
+    added = _insert_revisions(wanted)
     retired = exists().where(
         _held.c.barcode == Revision.barcode, _held.c.id < first_id, _held.c.state == State.RETIRED
     )
@@ -158,6 +158,16 @@ def _add_revisions(wanted: ColumnElement[bool]) -> int:
     for barcode in set(db.session.scalars(beside_retired)):
         reports.flag_copies_of_retired(barcode, first_id)
     return added
+
+
+def _insert_revisions(wanted: ColumnElement[bool]) -> int:
+    new = select(*_incoming.c[_IDENTITY], literal(Source.IMPORT.value)).where(wanted)
+    return _rows_inserted(insert(Revision).from_select([*_IDENTITY, "source"], new))
+
+
+def _rows_inserted(statement: Insert) -> int:
+    counted = statement.execution_options(preserve_rowcount=True)
+    return db.session.connection().execute(counted).rowcount
 
 
 def _same_import() -> list[ColumnElement[bool]]:
