@@ -153,8 +153,10 @@ def main(folder: Path) -> None:
     names = len(vocabulary().entries)
     print(f"{names:,} names load in {(time.process_time() - start) * 1000:.0f} ms")
     microseconds(munchable, studied)
-    unseen, again = microseconds(munchable, held_out), microseconds(munchable, held_out)
-    peer = microseconds(keyword_list, held_out)
+    seen = {product["ingredients_text"] for product in studied}
+    fresh = [product for product in held_out if product["ingredients_text"] not in seen]
+    unseen, again = microseconds(munchable, fresh), microseconds(munchable, fresh)
+    peer = microseconds(keyword_list, fresh)
     for what, cost in ((f"A new label, after {len(studied):,} others", unseen), ("Again", again)):
         print(f"{what}: {cost:.0f} µs, {cost / peer:.1f} times the keyword list")
 

@@ -17,6 +17,7 @@ _LONE_NEGATIONS = NEGATIONS | {Kind.NOT}
 
 def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
     in_prose = False
+    mixtures = {node.parent for node in sentence if node.item.is_food}
     for at, node in enumerate(sentence):
         item = node.item
         in_prose |= node.in_advice
@@ -28,6 +29,7 @@ def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
             yield Flaw.CUT_OFF, node.span
         is_empty = _names_no_food(node) or _is_stray_letter(node, sentence[max(at - 1, 0)])
         is_empty = is_empty and not _describes_neighbour(sentence, at)
+        is_empty = is_empty and (node.parent in mixtures or not _is_part_of_a_food(node))
         if is_empty and not item.unknown and not in_prose:
             yield Flaw.UNRECOGNISED, node.span
         in_prose |= node.before == "." and Kind.PROSE in item.kinds and not item.is_food
@@ -79,6 +81,12 @@ def _describes_neighbour(sentence: list[Node], at: int) -> bool:
     key, (start, end) = item.terms[-1].key, item.terms[-1].span
     is_participle = item.language == DE and key.endswith("t") and end - start == len(key)
     return is_adjective and is_participle and previous.is_food and bool(sentence[at].after)
+
+
+def _is_part_of_a_food(node: Node) -> bool:
+    """As in "chicken (breast, thigh)" and "orange (juice, pulp)"."""
+    whole = node.parent and min(node.parent.item.kinds)
+    return whole in (Kind.MEAT, Kind.FRUIT) and not node.item.suspect
 
 
 def _is_completed(node: Node) -> bool:

@@ -51,5 +51,7 @@ def _is_half_a_warning(sentence: list[Node]) -> bool:
     # "Peut contenir des fruits" may have gone on "à coque".
     words = (term.meaning for term in reversed(item.terms))
     name = list(takewhile(lambda word: word.kind not in _BEFORE_A_NAME, words))
-    is_whole = any(word.allergens or word.kind is Kind.FORM for word in name)
+    is_whole = final.kind is Kind.PROSE or any(
+        each.allergens or each.kind is Kind.FORM for each in name
+    )
     return 0 < len(name) <= _LONGEST_HALF_NAME and not is_whole
