@@ -1,5 +1,4 @@
-import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 import pytest
 import stripe
@@ -71,14 +70,12 @@ def test_a_request_that_fails_validation_does_not_use_up_its_key(world):
 
 
 def test_a_key_that_is_still_in_flight_conflicts(world):
-    world.box.faults = Faults(latency=0.5)
-    with ThreadPoolExecutor(1) as pool:
-        first = pool.submit(create, world)
-        while not world.box.requests:
-            time.sleep(0.01)
-        time.sleep(0.02)
-        assert refusal(create, world).error.code == "idempotency_key_in_use"
-    assert first.result().id
+    with ThreadPoolExecutor(2) as pool, world.box.transaction():
+        # Whichever takes the key then waits for our transaction, so the other ends first.
+        both = [pool.submit(create, world) for _ in range(2)]
+        [refused], [held_up] = wait(both, 60, FIRST_COMPLETED)
+    assert refused.exception().error.code == "idempotency_key_in_use"
+    assert held_up.result().id
     assert made(world) == 1
 
 
