@@ -1,10 +1,8 @@
 from io import BytesIO
 
 import pytest
-import zxingcpp
 from openapi_schema_validator import OAS31Validator
 from openapi_spec_validator import validate
-from PIL import Image
 
 from app.contributions import months
 from app.contributions.earning import Reason
@@ -13,6 +11,7 @@ from app.diet.verdicts import Doubt, Verdict
 from app.labels.render import render_label
 from app.scans import household
 from app.site.openapi import description
+from tests.contributions.support import barcode_photo
 from tests.support import ROOT, program
 
 BARCODE = "9529900000015"
@@ -33,12 +32,6 @@ def closed(schema):
 def conforms(value, body):
     schema = body["content"]["application/json"]["schema"]
     OAS31Validator(closed({**schema, "components": SPEC["components"]})).validate(value)
-
-
-def barcode_photo():
-    bars = zxingcpp.create_barcode(BARCODE, zxingcpp.BarcodeFormat.EAN13).to_image(scale=3)
-    Image.fromarray(bars).save(photo := BytesIO(), "PNG")
-    return photo.getvalue()
 
 
 def test_the_description_is_valid_and_names_exactly_the_routes_that_exist(app, client):
@@ -93,7 +86,7 @@ def test_every_operation_answers_as_described(client, buyer, bearer, clock):
     call("get", "/api/contributions", 403, {"Authorization": f"Bearer {device}"})
     call("put", "/api/profile", json={"conditions": ["milk"], "consent": True})
     call("get", "/api/profile")
-    call("post", "/api/barcode", data={"photo": (BytesIO(barcode_photo()), "bars.png")})
+    call("post", "/api/barcode", data={"photo": (BytesIO(barcode_photo(BARCODE)), "bars.jpg")})
     label = BytesIO(render_label("Sugar, cocoa butter, whole milk powder, salt."))
     read = call("post", "/api/ocr", data={"barcode": BARCODE, "photo": (label, "label.jpg")})
     saved = {key: read[key] for key in ("barcode", "text", "receipt")}
