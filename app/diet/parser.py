@@ -111,10 +111,11 @@ def parse(text: str) -> Parsed:
     languages = offset = 0
     has_start = False  # until a bracket has opened, one that closes means that the start is lost
     pieces = _ITEM.findall(tidy(text[:MAX_CHARACTERS]))
-    list_end = _end_of_unclosed_list(pieces)
+    marks = [_MARKS.get(sign) or (sign and "...") for _, _, sign in pieces]
+    list_end = _end_of_unclosed_list(pieces, marks)
     for at, (space, printed, punctuation) in enumerate(pieces):
         offset += len(space)
-        mark = _MARKS.get(punctuation) or (punctuation and "...")
+        mark = marks[at]
         node = _node(printed, offset, before, mark, languages) if printed else None
         offset += len(printed) + len(punctuation)
         if node:
@@ -159,12 +160,11 @@ def parse(text: str) -> Parsed:
     return parsed
 
 
-def _end_of_unclosed_list(pieces: list[tuple[str, str, str]]) -> int | None:
+def _end_of_unclosed_list(pieces: list[tuple[str, str, str]], marks: list[str]) -> int | None:
     """The full stop that shows a list to be whole, although it has lost one closing bracket.
 
     A list that was cut off inside a bracket stops soon after it, or has no full stop.
     """
-    marks = [_MARKS.get(punctuation) for _, _, punctuation in pieces]
     if marks.count("(") != marks.count(")") + 1:
         return None
     depth = opened = 0

@@ -101,11 +101,12 @@ def _before_a_food(word: str, known_up_to: int) -> Stems | None:
 
 
 def _may_follow(first: Entry, link: str, word: str) -> bool:
-    for _, meaning, languages, _ in vocabulary().entries.get(word, ()):
+    for entry in vocabulary().entries.get(word, ()):
+        meaning = entry.meaning
         is_form = meaning.kind in (Kind.STAPLE, Kind.FORM)
         is_long = len(word) > 4 and (
             bool(link) or meaning.kind is Kind.DESCRIPTOR or meaning.is_food
         )
-        if languages & first.languages and (is_form or is_long or meaning.nameable):
+        if entry.languages & first.languages and (is_form or is_long or meaning.nameable):
             return True
     return False

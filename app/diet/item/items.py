@@ -112,7 +112,8 @@ def _add_foods(item: Item) -> None:
         meaning = mention.meaning
         if mention.stance in _ABSENT:
             continue
-        item.traits = item.traits | meaning.has if item.traits else meaning.has
+        if meaning.has:
+            item.traits = item.traits | meaning.has if item.traits else meaning.has
         nameable = nameable and (meaning.nameable or not meaning.is_thing)
         if meaning.is_food:
             item.is_food = True

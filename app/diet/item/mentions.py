@@ -1,7 +1,7 @@
 """The foods that one item names, each with how the item speaks of it and what it is made from."""
 
+from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import NamedTuple
 
 from app.diet.findings import Span
 from app.diet.item.misreads import resembled
@@ -32,7 +32,8 @@ OPENERS = {
 _BETWEEN = frozenset({Kind.OF, Kind.DESCRIPTOR, Kind.FORM, Kind.LETTER, Kind.ADDED})
 
 
-class Mention(NamedTuple):
+@dataclass(slots=True)
+class Mention:
     food: str
     meaning: Meaning
     span: Span
@@ -47,12 +48,13 @@ def find_mentions(terms: list[Term], denials: Denials, whole: Span | None) -> li
     mentions = []
     opened = None
     doubted = after_food = False
-    for at, (key, food, meaning, _, span) in enumerate(terms):
+    for at, term in enumerate(terms):
+        meaning, span = term.meaning, whole or term.span
         kind = meaning.kind
         if meaning is UNKNOWN:
-            for name, entry in resembled(key):
+            for name, entry in resembled(term.key):
                 both = f"{name},{entry.food}"
-                mentions.append(Mention(both, entry.meaning, whole or span, Stance.MISREAD))
+                mentions.append(Mention(both, entry.meaning, span, Stance.MISREAD))
         elif meaning.is_thing or meaning.has:
             stance = opened
             if at in denials.denied:
@@ -62,13 +64,12 @@ def find_mentions(terms: list[Term], denials: Denials, whole: Span | None) -> li
             deniable = at in denials.denied_in_sentence
             sourced = bool(meaning.unless_from) and _is_sourced(terms, at, denials)
             softeners = _softeners(terms, at) if meaning.conditions and len(terms) > 1 else NOTHING
-            mentions.append(
-                Mention(food, meaning, whole or span, stance, deniable, sourced, softeners)
-            )
+            mentions.append(Mention(term.food, meaning, span, stance, deniable, sourced, softeners))
         if not meaning.is_thing and kind > Kind.PROSE:
             opened = OPENERS.get(kind, opened)
             if "looks-back" in meaning.has:  # "Milk may be present"
-                mentions = [each._replace(stance=each.stance or Stance.UNSURE) for each in mentions]
+                for earlier in mentions:
+                    earlier.stance = earlier.stance or Stance.UNSURE
             # "Not" cancels a later claim, and so does the "no" of "no longer dairy free".
             is_idle = kind is Kind.WITHOUT and at not in denials.active
             doubted = doubted or is_idle or kind is Kind.NOT

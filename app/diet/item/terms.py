@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache, reduce
 from operator import or_
-from typing import NamedTuple
 
 from app.diet.findings import Span
 from app.diet.item.misreads import LONGEST_WORD
@@ -17,7 +17,8 @@ _A_NUMBER = [Entry("", Meaning(Kind.LETTER), ANY_LANGUAGE, 1)]
 UNKNOWN = Meaning(Kind.DESCRIPTOR)
 
 
-class Term(NamedTuple):
+@dataclass(slots=True)
+class Term:
     key: str
     food: str
     meaning: Meaning
@@ -25,13 +26,8 @@ class Term(NamedTuple):
     span: Span
 
 
-class Terms(NamedTuple):
-    terms: list[Term]
-    languages: int  # those that all the terms could be in
-    ambiguous: bool  # whether the language of the list around them would settle a sense
-
-
-def find_terms(words: list[Word], list_languages: int) -> Terms:
+def find_terms(words: list[Word], list_languages: int) -> tuple[list[Term], int, bool]:
+    """With the languages that they could all be in, and whether the list's would settle a sense."""
     known = vocabulary()
     terms = []
     unsettled = {}
@@ -44,21 +40,22 @@ def find_terms(words: list[Word], list_languages: int) -> Terms:
         if not entries:
             terms.append(Term(key, "", UNKNOWN, 0, span))
             continue
-        food, meaning, languages, _ = entries[0]
+        first = entries[0]
+        languages = first.languages
         if len(entries) > 1:
             unsettled[len(terms)] = entries
             languages = reduce(or_, [entry.languages for entry in entries])
         shared &= languages
-        terms.append(Term(key, food, meaning, languages, span))
+        terms.append(Term(key, first.food, first.meaning, languages, span))
     if not unsettled:
-        return Terms(terms, shared, False)
+        return terms, shared, False
 
     # "Rape" is a monkfish in Spanish and grated in French. The words around it decide, unless
     # that leaves no food at all; where nothing decides, it is all that it could be.
     settled = _settle(terms, unsettled, shared & list_languages or shared or ANY_LANGUAGE)
     if len(terms) < 3 and all(Kind.STAPLE < term.meaning.kind < Kind.PROSE for term in settled):
         settled = _settle(terms, unsettled, ANY_LANGUAGE)
-    return Terms(settled, shared, shared.bit_count() != 1)
+    return settled, shared, shared.bit_count() != 1
 
 
 def _longest(known: Vocabulary, words: list[Word], first: int) -> tuple[str, Sequence[Entry], int]:
@@ -104,11 +101,13 @@ def _alone(stem: str) -> Sequence[Entry]:
 def _settle(terms: list[Term], unsettled: dict[int, Sequence[Entry]], likely: int) -> list[Term]:
     terms = terms.copy()
     for at, entries in unsettled.items():
-        key, _, _, languages, span = terms[at]
+        term = terms[at]
         senses = [entry for entry in entries if entry.languages & likely] or entries
         food = ",".join([entry.food for entry in senses])
         meaning = _merge(frozenset([entry.meaning for entry in senses]))
-        terms[at] = Term(key, food, meaning, languages & likely or languages, span)
+        terms[at] = Term(
+            term.key, food, meaning, term.languages & likely or term.languages, term.span
+        )
     return terms
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 from app.diet.vocabulary.files import rows
 from app.diet.vocabulary.folding import singular
@@ -12,7 +11,8 @@ _SHORT_PREFIXES = ("bak", "bio", "bos", "kuh", "koe", "roh", "rot", "tri", "vol"
 _NOT_JOINED = frozenset(Kind) - {*range(Kind.AND), Kind.DESCRIPTOR, Kind.FREE}
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     food: str  # the English names in its row, between commas
     meaning: Meaning
     languages: int
@@ -49,10 +49,10 @@ def vocabulary() -> Vocabulary:
 
 def _with(entries: tuple[Entry, ...], new: Entry) -> tuple[Entry, ...]:
     """A food that is spelt the same in several languages is one entry."""
-    for at, (food, meaning, languages, length) in enumerate(entries):
-        if meaning is new.meaning and food == new.food and length == new.length:
-            merged = Entry(food, meaning, languages | new.languages, length)
-            return (*entries[:at], merged, *entries[at + 1 :])
+    for entry in entries:
+        if entry.meaning is new.meaning and (entry.food, entry.length) == (new.food, new.length):
+            entry.languages |= new.languages
+            return entries
     return (*entries, new)
 
 
