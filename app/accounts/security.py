@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 import flask_security
 from flask import Flask, g, request, session
 from flask_security import EmailValidateException, MailUtil, Security, SQLAlchemyUserDatastore
+from passlib.exc import PasswordSizeError
+from werkzeug.wrappers import Response
 
 from app.accounts import signals, tokens
 from app.accounts.caller import SESSION_DEVICE, session_device_id
@@ -13,6 +15,7 @@ from app.accounts.models import User
 from app.accounts.users import normalise_email
 from app.core import clock, mail
 from app.core.database import db
+from app.core.error_pages import refused
 from app.core.errors import Refusal
 from app.core.throttle import throttle
 
@@ -81,6 +84,7 @@ def init_security(app: Flask) -> None:
     # We have no roles, and working out a visitor's would load their row on every request.
     security.principal.identity_loaders.clear()
     app.before_request_funcs.setdefault("security", []).extend([_refuse_malformed, _throttle_forms])
+    app.register_error_handler(PasswordSizeError, _password_too_long)
     flask_security.user_registered.connect(_registered, app)
     flask_security.user_authenticated.connect(_signed_in, app)
     flask_security.password_reset.connect(_password_reset, app)
@@ -104,6 +108,11 @@ def _throttle_forms() -> None:
     throttle(form, request.remote_addr, "20/minute")
     if email := request.form.get("email", "").strip().lower():
         throttle(form, tokens.digest(email), "20/hour")
+
+
+def _password_too_long(_error: PasswordSizeError) -> Response:
+    """Flask-Security holds a new password to 128 characters, and hashes an old one unchecked."""
+    return refused(Refusal("password_too_long", "A password has at most 128 characters."))
 
 
 def _registered(_app: Flask, user: User, **_: object) -> None:

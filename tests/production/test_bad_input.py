@@ -148,3 +148,14 @@ def test_the_sign_in_pages_refuse_json_and_a_broken_next_address(client):
     visitor = Visitor(client)
     assert visitor.send("POST", "/login", json=7).status_code == 415
     assert visitor.send("POST", "/login?next=http://[::1").status_code == 400
+
+
+@pytest.mark.parametrize("path", ["/login", "/register", "/change", "/verify", "/account/delete"])
+def test_a_password_too_long_to_hash_is_refused_by_name(client, make_user, path):
+    user, long = make_user(password="a long password"), "x" * 5000
+    if path not in ("/login", "/register"):
+        client.sign_in(user)
+    form = {"email": "new@example.com" if path == "/register" else user.email, "understood": "on"}
+    passwords = dict.fromkeys(("password", "new_password", "new_password_confirm"), long)
+    response = client.submit(path, {**form, **passwords})
+    assert "has at most 128" in response.text
