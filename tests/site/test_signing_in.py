@@ -20,7 +20,7 @@ def test_a_referral_code_is_filled_in_and_survives_a_mistake(client):
 
     form = {"email": "new@example.com", "password": "short", "referral_code": "OTHER333"}
     page = client.submit("/register", form).text
-    assert "A password needs at least 8 characters." in page
+    assert "A password needs at least 8 characters" in page
     assert 'value="OTHER333"' in page
     assert 'value="new@example.com"' in page
 
