@@ -5,7 +5,6 @@ from typing import Any, Literal
 from alembic import context
 
 from app.catalog.fulltext import is_part_of_index
-from app.core import schema
 from app.core.database import db
 
 
@@ -19,17 +18,12 @@ def render_plain_type(kind: str, item: Any, _context: object) -> str | Literal[F
     return False if stored is None else f"sa.{stored!r}"
 
 
-def number_in_order(_context: object, _revision: object, scripts: list[Any]) -> None:
-    scripts[0].rev_id = f"{int(schema.newest()) + 1:04}"
-
-
 with db.engine.connect() as connection:
     context.configure(
         connection=connection,
         target_metadata=db.metadata,
         include_name=is_declared_by_a_model,
         render_item=render_plain_type,
-        process_revision_directives=number_in_order,
         render_as_batch=True,
     )
     with context.begin_transaction():

@@ -9,27 +9,26 @@ from flask import Flask, current_app
 from sqlalchemy import inspect, text
 
 from app.core.database import db
+from app.core.errors import Refusal
 
-FOLDER = resources.files("migrations")
+# A test holds this to the last migration.
+NEWEST = "0002"
 
 
 def init_migrations(app: Flask) -> None:
     from flask_migrate import Migrate
 
-    Migrate(app, db, directory=str(FOLDER))
-
-
-def newest() -> str:
-    """A migration's file begins with its number, which `migrations/env.py` gives it."""
-    names = (file.name for file in (FOLDER / "versions").iterdir())
-    return max(name.partition("_")[0] for name in names if name.endswith(".py"))
+    Migrate(app, db, directory=str(resources.files("migrations")))
 
 
 def is_current() -> bool:
     with db.engine.connect() as connection:
         if not inspect(connection).has_table("alembic_version"):
             return False
-        return bool(connection.scalar(text("SELECT version_num FROM alembic_version")) == newest())
+        applied: str = connection.scalar(text("SELECT version_num FROM alembic_version")) or ""
+    if applied > NEWEST:
+        raise Refusal("newer_database", "This database is from a newer Munchable. Upgrade to it.")
+    return applied == NEWEST
 
 
 def upgrade() -> None:

@@ -18,10 +18,11 @@ def command_context() -> AbstractContextManager[None]:
 @contextmanager
 def production_context(*, migrate: bool = False) -> Iterator[None]:
     with create_production_app().app_context(), _database_errors_refused():
-        if migrate:
+        if not schema.is_current():
+            if not migrate:
+                message = "The database is out of date. Run `munchable migrate`."
+                raise Refusal("not_migrated", message)
             schema.upgrade()
-        elif not schema.is_current():
-            raise Refusal("not_migrated", "The database is out of date. Run `munchable migrate`.")
         yield
 
 

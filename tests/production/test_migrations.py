@@ -1,9 +1,10 @@
 import flask_migrate
 import pytest
-from sqlalchemy import inspect
+from sqlalchemy import inspect, text
 
 from app.core import schema
 from app.core.database import db
+from app.core.errors import Refusal
 from app.factory import create_app
 
 
@@ -36,4 +37,9 @@ def test_the_migrations_build_what_the_models_declare(app, request, tmp_path):
         assert schema.is_current()
         flask_migrate.check()
         assert shape() == declared
+
+        db.session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+        db.session.commit()
+        with pytest.raises(Refusal, match="newer Munchable"):
+            schema.is_current()
         db.engine.dispose()
