@@ -1,9 +1,12 @@
 """Lookups beside a textbook Flask page, and during captures: `python -m bench.lookup [EXPORT]`.
 
-EXPORT holds real products, in any format that `munchable import` reads. Each server has the same
-one core, and the two take turns, so that both meet the same noise. It needs Linux and two cores.
+EXPORT holds real products, in any format that `munchable import` reads. Each is also stored in
+many pack sizes, because a process remembers its latest labels and a real catalogue is far larger.
+Each server has the same one core, and the two take turns, so that both meet the same noise. It
+needs Linux and two cores.
 """
 
+import json
 import os
 import re
 import statistics
@@ -16,6 +19,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import click
@@ -25,13 +30,14 @@ from sqlalchemy import select
 
 from app.accounts import tokens, users
 from app.accounts.caller import Caller
-from app.catalog.models import Product
+from app.catalog.models import Product, Revision
 from app.core.database import db
 from app.core.settings import settings
 from app.labels.render import render_label
 from app.local.context import command_context
 from app.scans.profiles import save_profile
 from bench.load import get, load
+from tests.contributions.support import barcode_number
 from tests.local_mode import LocalMode
 from tests.servers import free_port, is_listening, wait_until
 from tests.support import REAL_DATA, ROOT
@@ -39,6 +45,7 @@ from tests.support import REAL_DATA, ROOT
 EMAIL, PASSWORD = "bench@example.com", "only for the benchmark"
 CONDITIONS = ("ibs", "coeliac", "milk")
 CLIENTS = 4
+PRODUCTS = 50_000
 PAUSE_SECONDS = 0.01
 LABEL = (
     "Wheat flour, sugar, palm oil, whole milk powder, cocoa butter, hazelnuts (4%), glucose syrup, "
@@ -91,8 +98,28 @@ def textbook(port: int, home: Path) -> Iterator[None]:
             process.terminate()
 
 
-def set_up(local: LocalMode, export: Path) -> tuple[list[str], int, str]:
-    """The barcodes, and the id and token of a user with three conditions."""
+def add_pack_sizes(local: LocalMode) -> list[str]:
+    """Copies of the real products, no two with the same text. Gives their barcodes."""
+    real = db.session.execute(select(Product, Revision).join(Revision).limit(PRODUCTS)).all()
+    rows = [
+        {
+            "code": barcode_number(number),
+            "product_name": product.name,
+            "brands": product.brand,
+            "ingredients_text": f"{revision.text.rstrip('.')}. {100 + number // len(real)} g.",
+            "allergens_tags": revision.allergen_tags,
+            "traces_tags": revision.trace_tags,
+        }
+        for number, (product, revision) in zip(range(PRODUCTS), cycle(real))
+    ]
+    copies = local.home / "copies.jsonl"
+    copies.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    local.command("import", copies)
+    return [row["code"] for row in rows]
+
+
+def set_up(local: LocalMode, export: Path) -> tuple[list[str], list[str], int, str]:
+    """The barcodes of the copies and of the real products, and a user's id and token."""
     local.command("import", export)
     os.environ.clear()
     os.environ.update(local.env)
@@ -100,8 +127,8 @@ def set_up(local: LocalMode, export: Path) -> tuple[list[str], int, str]:
     with command_context():
         user = users.create_account(EMAIL, password=PASSWORD)
         save_profile(Caller(user_id=user.id), CONDITIONS, consent=True)
-        barcodes = db.session.scalars(select(Product.barcode).limit(100_000)).all()
-        return list(barcodes), user.id, tokens.issue_api_token(user.id, "bench")
+        real = list(db.session.scalars(select(Product.barcode).limit(PRODUCTS)))
+        return add_pack_sizes(local), real, user.id, tokens.issue_api_token(user.id, "bench")
 
 
 def cookie_after(login: str, page: str, expected: str) -> str:
@@ -198,13 +225,14 @@ def main(export: Path | None, rounds: int, with_captures: bool) -> None:
     with tempfile.TemporaryDirectory(prefix="munchable-bench-") as folder:
         # Lookups have no rate limit. Photos do, and it would leave the reader idle.
         local, port = LocalMode(Path(folder, "home"), RATELIMIT_ENABLED="false"), free_port()
-        barcodes, user_id, token = set_up(local, export.resolve())
+        barcodes, real, user_id, token = set_up(local, export.resolve())
         psutil.Process().cpu_affinity(client_cores)
 
-        def each_product(path: str, header: str) -> list[bytes]:
-            return [get(path + barcode, header) for barcode in barcodes]
+        def each_product(path: str, header: str, among: list[str] = barcodes) -> list[bytes]:
+            return [get(path + barcode, header) for barcode in among]
 
-        lookups = each_product("/api/lookup?barcode=", f"Authorization: Bearer {token}")
+        by_token = partial(each_product, "/api/lookup?barcode=", f"Authorization: Bearer {token}")
+        lookups = by_token()
         click.echo(f"{len(barcodes):,} products, {', '.join(CONDITIONS)}, {CLIENTS} clients")
         with (
             on_cores(local.running(), [core]) as ours,
@@ -217,6 +245,7 @@ def main(export: Path | None, rounds: int, with_captures: bool) -> None:
             contenders = [
                 Contender("textbook page", port, theirs, each_product("/products/", their_cookie)),
                 Contender("/api/lookup", local.port, ours, lookups, 1.3),
+                Contender(f"/api/lookup, {len(real):,} only", local.port, ours, by_token(real)),
                 Contender("/api/lookup, by cookie", local.port, ours, by_cookie),
                 Contender(
                     "product page", local.port, ours, each_product("/products/", cookie), 0.8
