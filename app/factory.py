@@ -1,5 +1,6 @@
 """Puts the app together. Production and local mode differ only in what they pass in."""
 
+import gc
 from datetime import timedelta
 from importlib import import_module
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from app.core.settings import settings
 from app.core.templates import init_templates
 from app.core.throttle import init_throttle
 from app.core.web import App, absolute_url
+from app.scans.lookup import warm_up
 from app.wiring import connect_features
 
 # Each has a `blueprint`.
@@ -89,3 +91,11 @@ def create_production_app() -> Flask:
     init_logs(app)
     app.wsgi_app = behind_proxies(app.wsgi_app, config)  # type: ignore[assignment]
     return app
+
+
+def get_ready_to_serve() -> None:
+    """The last step before a process takes requests."""
+    warm_up()
+    # What is loaded stays, as do remembered labels. The collector would stall requests on both.
+    gc.freeze()
+    gc.set_threshold(20_000)

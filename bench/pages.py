@@ -113,7 +113,7 @@ def jobs_and_commands() -> Iterator[tuple[str, Work]]:
     yield "munchable jobs list", statuses
     for job in all_jobs():
         if job.dry_run:
-            yield f"job {job.name} --dry-run", job.dry_run
+            yield f"job {job.name} --dry-run", lambda job=job: list(job.dry_run())
     for name in ("settle-rewards", "announce-months", notices.JOB):
         yield f"job {name}", partial(runner.run_alone, name)
     yield f"job {apply.JOB}: finding work", apply.mark_unfinished

@@ -1,9 +1,11 @@
 """What a job is. Its work is plain functions that are safe to repeat, and to run side by side."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+
+from app.referrals.reports import Report
 
 Work = Callable[[], Counter[str]]
 
@@ -30,7 +32,7 @@ class Job:
     summary: str
     timed: Timed | None = None
     backlog: Backlog | None = None
-    # Says what a run would do, and changes nothing.
-    dry_run: Work | None = None
+    # Says what a run would do, as counts or row by row, and changes nothing.
+    dry_run: Callable[[], Counter[str] | Iterator[Report]] | None = None
     # When run by hand, it is followed by the apply pass.
     then_apply: bool = False

@@ -12,16 +12,15 @@ from sqlalchemy.exc import DBAPIError
 
 from app.core import clock
 from app.core.database import db
-from app.core.errors import Refusal
 from app.core.leases import lease_end
 from app.core.logs import gist
 from app.core.models import JobRecord
-from app.core.pauses import is_paused
+from app.core.pauses import is_paused, refuse_if_paused
 from app.core.settings import settings
 from app.rewards import apply
 from jobs.job import Timed
 from jobs.schedule import job_named
-from jobs.status import Part, due_now, next_time, statuses
+from jobs.status import Part, due_now, ensure_records, next_time
 
 RENEWALS_PER_LEASE = 3
 
@@ -62,9 +61,8 @@ def run_now(name: str) -> Counter[str]:
 def run_alone(name: str) -> Counter[str]:
     """The same, with no apply pass after it."""
     job = job_named(name)
-    if is_paused(name):
-        raise Refusal("paused", f"{name} is paused. Resume it first.", 409)
-    statuses()
+    refuse_if_paused(name)
+    ensure_records()
     outcomes = job.timed.run() if job.timed else Counter()
     while job.backlog and _is_past(job.backlog.next_due()) and not is_paused(name):
         outcomes.update(job.backlog.run_chunk())

@@ -8,7 +8,6 @@ from app.core import mail
 from app.core.errors import Refusal
 from app.core.settings import settings
 from app.referrals import repair, validation
-from app.referrals.reports import tally
 from app.rewards import apply, notices, standby
 from app.scans import saved
 from jobs import alerts, audit
@@ -25,7 +24,7 @@ def all_jobs() -> list[Job]:
             then_apply=True,
         ),
         Job(
-            "settle-rewards",
+            settlement.JOB,
             "Turn each finished month's products into a reward.",
             # Daily, for whoever confirms their address after their month has settled.
             timed=Timed(f"0 {settings().settlement_hour} * * *", settlement.settle_months),
@@ -48,14 +47,14 @@ def all_jobs() -> list[Job]:
             "Check the referrals that are old enough, and reward those that pass.",
             timed=Timed(f"0 {settings().referral_check_hour} * * *", validation.start_morning),
             backlog=Backlog(validation.next_due, validation.check_due),
-            dry_run=lambda: tally(validation.preview()),
+            dry_run=validation.preview,
             then_apply=True,
         ),
         Job(
             repair.JOB,
             "Bring open vouchers into line with Stripe, and restore any use that is missing.",
             timed=Timed("0 6 * * *", repair.repair_vouchers),
-            dry_run=lambda: tally(repair.preview()),
+            dry_run=repair.preview,
             then_apply=True,
         ),
         Job(

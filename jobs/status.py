@@ -54,13 +54,18 @@ class Status:
         return since if now - since > timedelta(minutes=settings().overdue_minutes) else None
 
 
+def ensure_records() -> None:
+    """A job that has no record gets one, and its schedule starts now."""
+    rows = [{"name": job.name} for job in all_jobs()]
+    db.session.execute(insert(JobRecord).on_conflict_do_nothing(), rows)
+    db.session.commit()
+
+
 def statuses() -> list[Status]:
-    """A job that has no record yet gets one, and its schedule starts now."""
     jobs = all_jobs()
     records = {record.name: record for record in db.session.scalars(_RECORDS)}
-    if new := [{"name": job.name} for job in jobs if job.name not in records]:
-        db.session.execute(insert(JobRecord).on_conflict_do_nothing(), new)
-        db.session.commit()
+    if any(job.name not in records for job in jobs):
+        ensure_records()
         return statuses()
     return [Status(job, records[job.name], dict(_wanted(job, records[job.name]))) for job in jobs]
 

@@ -20,7 +20,7 @@ from app.labels.read import Read
 from app.local.world import World
 from app.rewards import ledger
 from app.rewards.checkout import checkout_url
-from jobs import runner
+from jobs.status import ensure_records
 from sandbox import Sandbox
 from sandbox.billing.cards import VISA
 from sandbox.switches import Switches
@@ -44,7 +44,7 @@ def connected(app, clock, switches, state=None):
     with box.serve() as base:
         app.config.update(STRIPE_API_BASE=base, STRIPE_SECRET_KEY=box.key)
         app.config["STRIPE_WEBHOOK_SECRET"] = setup.set_up(WEBHOOK_URL)[-1].secret
-        runner.statuses()
+        ensure_records()
         yield World(box, move_clock, send)
 
 

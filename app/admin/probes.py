@@ -1,6 +1,7 @@
 """`/healthz` for a load balancer, and `/metrics` for Prometheus."""
 
 import hmac
+import logging
 from contextlib import suppress
 from typing import cast
 
@@ -8,24 +9,26 @@ from flask import Blueprint, Flask, Response, current_app, request
 from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from redis import Redis, RedisError
+from redis import RedisError
 from sqlalchemy.exc import DBAPIError
 
 from app.admin.metrics import Scrape
 from app.admin.traffic import init_traffic
 from app.core.errors import Refusal
+from app.core.logs import gist
+from app.core.redis import impatient_redis
 from app.core.settings import settings
-from app.core.throttle import REDIS_TIMEOUT_SECONDS
 from jobs.status import statuses
+
+log = logging.getLogger(__name__)
 
 blueprint = Blueprint("probes", __name__)
 
 
 @blueprint.record_once
 def _install(state: BlueprintSetupState) -> None:
-    url, wait = state.app.config["REDIS_URL"], REDIS_TIMEOUT_SECONDS
-    redis = Redis.from_url(url, socket_timeout=wait, socket_connect_timeout=wait) if url else None
-    state.app.extensions["redis"] = redis
+    url = state.app.config["REDIS_URL"]
+    redis = state.app.extensions["redis"] = impatient_redis(url) if url else None
     init_traffic(cast(Flask, state.app), redis)
 
 
@@ -34,7 +37,8 @@ def health() -> ResponseReturnValue:
     """Only the database can fail this. Pages work without Redis and jobs, and must stay up."""
     try:
         late = any(status.overdue_since for status in statuses())
-    except DBAPIError:
+    except DBAPIError as error:
+        log.error("The database is down, or has not been migrated: %s", gist(error))
         return {"status": "down", "database": "down"}, 503
     parts = {"database": "ok", "redis": redis_state(), "jobs": "overdue" if late else "ok"}
     return {"status": "degraded" if late or parts["redis"] == "down" else "ok", **parts}

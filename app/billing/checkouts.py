@@ -13,7 +13,7 @@ from app.core.web import absolute_url
 
 
 def create(
-    claim: Claim, *, currency: str, managed: bool, coupon: str | None, stamp: int, key: str
+    claim: Claim, *, currency: str, managed: bool, coupon_id: str | None, stamp: int, key: str
 ) -> Json:
     params: SessionCreateParams = {
         "mode": "subscription",
@@ -28,8 +28,8 @@ def create(
         "cancel_url": absolute_url("/rewards"),
     }
     # Stripe refuses the two together, even when the second is false.
-    if coupon:
-        params["discounts"] = [{"coupon": coupon}]
+    if coupon_id:
+        params["discounts"] = [{"coupon": coupon_id}]
     else:
         params["allow_promotion_codes"] = True
     return plain(client().v1.checkout.sessions.create(params, {"idempotency_key": key}))

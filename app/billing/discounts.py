@@ -9,13 +9,13 @@ from app.billing.shapes import STAMP
 
 
 def attach(
-    claim: Claim, subscription_id: str, *, keep: list[str], coupon: str, stamp: int, key: str
+    claim: Claim, subscription_id: str, *, keep: list[str], coupon_id: str, stamp: int, key: str
 ) -> None:
     """Add a coupon after the discounts to keep. One request carries the coupon and its stamp."""
     reply = client().v1.subscriptions.update(
         subscription_id,
         {
-            "discounts": [*_kept(keep), {"coupon": coupon}],
+            "discounts": [*_kept(keep), {"coupon": coupon_id}],
             "metadata": {STAMP: str(stamp)},
             "expand": mirror.SUBSCRIPTION_EXPANSIONS,
         },

@@ -4,7 +4,9 @@ import threading
 import time
 from typing import cast
 
-from redis import Redis, RedisError
+from redis import RedisError
+
+from app.core.redis import impatient_redis
 
 # Requests that leave evenly do not arrive evenly, so we aim below the limit.
 SHARE_OF_LIMIT = 0.88
@@ -22,8 +24,7 @@ return slot - now
 class Pace:
     def __init__(self, per_second: int, redis_url: str) -> None:
         self._gap = 1 / (per_second * SHARE_OF_LIMIT)
-        redis = Redis.from_url(redis_url, socket_timeout=0.5, socket_connect_timeout=0.5)
-        self._book = redis.register_script(BOOK)
+        self._book = impatient_redis(redis_url).register_script(BOOK)
         self._own_next = 0.0
         self._own_lock = threading.Lock()
 

@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, select
 
 from app.core import clock
 from app.core.database import db, insert
+from app.core.errors import Refusal
 from app.core.models import JobRecord
 from app.core.prepared import Prepared
 
@@ -14,6 +15,11 @@ _PAUSED_AT = Prepared(select(JobRecord.paused_at).where(JobRecord.name == bindpa
 
 def is_paused(job: str) -> bool:
     return _PAUSED_AT.value(job=job) is not None
+
+
+def refuse_if_paused(job: str) -> None:
+    if is_paused(job):
+        raise Refusal("paused", f"{job} is paused. Resume it first.", 409)
 
 
 def pause(job: str) -> None:

@@ -9,9 +9,9 @@ from limits.storage import MemoryStorage, RedisStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from app.core.errors import Refusal
+from app.core.redis import IMPATIENT
 from app.core.settings import settings
 
-REDIS_TIMEOUT_SECONDS = 0.5
 REDIS_RETRY_SECONDS = 10
 
 
@@ -21,12 +21,7 @@ class Limiter:
         self._shared = None
         self._redis_down_until = 0.0
         if redis_url:
-            storage = RedisStorage(
-                redis_url,
-                wrap_exceptions=True,
-                socket_timeout=REDIS_TIMEOUT_SECONDS,
-                socket_connect_timeout=REDIS_TIMEOUT_SECONDS,
-            )
+            storage = RedisStorage(redis_url, wrap_exceptions=True, **IMPATIENT)
             self._shared = MovingWindowRateLimiter(storage)
 
     def allows(self, limit: RateLimitItem, *key: str) -> bool:

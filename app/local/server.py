@@ -12,9 +12,9 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from app.factory import get_ready_to_serve
 from app.local.factory import local_app
 from app.local.home import home_lock
-from app.scans.lookup import warm_up
 from jobs import runner
 
 HOST = "127.0.0.1"
@@ -40,7 +40,7 @@ def serve(port: int) -> None:
 
 def start_worker() -> Flask:
     app = _kept_open.enter_context(local_app())
-    warm_up()
+    get_ready_to_serve()
     threading.Thread(target=_turn, args=(app,), name="schedule", daemon=True).start()
     return app
 

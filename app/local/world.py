@@ -23,8 +23,9 @@ class World:
     def catch_up(self) -> None:
         """Run the renewals, webhooks and jobs that are due, and whatever they set off."""
         self._turn_stripe()
-        while runner.run_due() and self._turn_stripe():
-            pass
+        while runner.run_due():
+            if not self._turn_stripe():
+                return
 
     def _turn_stripe(self) -> bool:
         """Returns whether anything happened there."""

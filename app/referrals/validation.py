@@ -10,9 +10,8 @@ from sqlalchemy import ColumnElement, func, select, update
 
 from app.core import clock
 from app.core.database import db
-from app.core.errors import Refusal
 from app.core.leases import lease_end, take_first
-from app.core.pauses import is_paused
+from app.core.pauses import is_paused, refuse_if_paused
 from app.core.prepared import Prepared
 from app.core.settings import settings
 from app.referrals import checks, decisions, evidence
@@ -52,8 +51,7 @@ def check_due() -> Counter[str]:
 
 def check_missed() -> Counter[str]:
     """Give each missed referral the one check that it was owed."""
-    if is_paused(JOB):
-        raise Refusal("paused", f"{JOB} is paused. Resume it first.", 409)
+    refuse_if_paused(JOB)
     return tally(
         attempt("referral", referral_id, _decide_missed)
         for referral_id in _missed_ids()

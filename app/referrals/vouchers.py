@@ -9,7 +9,7 @@ from app.core.database import db
 from app.core.settings import settings
 from app.referrals import letters
 from app.referrals.models import VOUCHER_PERCENT, Referral, State, Voucher
-from app.rewards import ledger, restoring
+from app.rewards import ledger, lost_entries
 from app.rewards.ledger import Standing
 
 
@@ -64,4 +64,6 @@ def delete(voucher: Voucher, reason: str) -> None:
 
 def restore_use(voucher: Voucher) -> bool:
     """Give a voucher a use if it has none at all. Returns whether it had none."""
-    return restoring.restore(voucher.user_id, voucher.origin, VOUCHER_PERCENT, voucher.created_at)
+    return lost_entries.restore(
+        voucher.user_id, voucher.origin, VOUCHER_PERCENT, voucher.created_at
+    )

@@ -75,7 +75,7 @@ def _create(claim: Claim, position: Position, currency: str, managed: bool) -> s
         claim,
         currency=currency,
         managed=managed,
-        coupon=coupons.coupon_id(terms.coupon) if terms.coupon else None,
+        coupon_id=coupons.coupon_id(terms.coupon) if terms.coupon else None,
         stamp=redemption.id,
         key=redemption.key,
     )

@@ -16,20 +16,23 @@ from app.rewards.models import LIVE, Allocation, LedgerEntry, Redemption, State
 HOLDING = (*LIVE, State.SPENT)
 
 _HELD = (
-    select(Allocation.entry_id, Allocation.percent, Redemption.state, Redemption.subscription_id)
-    .add_columns(Invoice.created_at)
+    select(
+        Allocation.entry_id,
+        Allocation.percent.label("share"),
+        Redemption.state,
+        Redemption.subscription_id,
+        Invoice.created_at.label("invoiced_at"),
+    )
     .join_from(Allocation, Redemption)
     .outerjoin(Invoice, Invoice.id == Redemption.invoice_id)
     .where(Redemption.user_id == bindparam("user_id"), Redemption.state.in_(HOLDING))
     .subquery()
 )
 _STANDINGS = (
-    select(LedgerEntry.id, LedgerEntry.origin, LedgerEntry.percent, LedgerEntry.granted_at)
-    .add_columns(LedgerEntry.withdrawal_reason)
-    .add_columns(_HELD.c.percent, _HELD.c.state, _HELD.c.subscription_id, _HELD.c.created_at)
+    select(LedgerEntry.__table__, _HELD)
     .outerjoin(_HELD, _HELD.c.entry_id == LedgerEntry.id)
     .where(LedgerEntry.user_id == bindparam("user_id"))
-    .order_by(LedgerEntry.granted_at, LedgerEntry.id, _HELD.c.created_at)
+    .order_by(LedgerEntry.granted_at, LedgerEntry.id, _HELD.c.invoiced_at)
 )
 
 
@@ -48,6 +51,11 @@ class Standing:
     # Held by an open checkout, or by a write that Stripe has yet to confirm.
     reserved: int = 0
     invoice_dates: list[datetime] = field(default_factory=list)
+
+    @property
+    def kind(self) -> str:
+        """The rest of an origin may be a Stripe id, which a user never sees."""
+        return self.origin.partition(":")[0]
 
     @property
     def unspent(self) -> int:
@@ -114,17 +122,17 @@ def withdraw(origin: str, reason: str) -> None:
 
 def standings(user_id: int) -> list[Standing]:
     """Every reward that the user has been granted, oldest first, read in one query."""
-    rows = db.session.execute(_STANDINGS, {"user_id": user_id})
     found: dict[int, Standing] = {}
-    for *reward, percent, state, subscription_id, invoiced_at in rows:
-        standing = found.setdefault(reward[0], Standing(*reward))
-        if state is State.SPENT:
-            standing.spent += percent
-            standing.invoice_dates.append(invoiced_at)
-        elif state is State.ATTACHED and subscription_id:
-            standing.on_the_way += percent
-        elif state:
-            standing.reserved += percent
+    for row in db.session.execute(_STANDINGS, {"user_id": user_id}):
+        reward = Standing(row.id, row.origin, row.percent, row.granted_at, row.withdrawal_reason)
+        reward = found.setdefault(row.id, reward)
+        if row.state is State.SPENT:
+            reward.spent += row.share
+            reward.invoice_dates.append(row.invoiced_at)
+        elif row.state is State.ATTACHED and row.subscription_id:
+            reward.on_the_way += row.share
+        elif row.state:
+            reward.reserved += row.share
     return list(found.values())
 
 

@@ -5,7 +5,7 @@ def export(user_id: int) -> dict[str, object]:
     return {
         "rewards": [
             {
-                "kind": reward.origin.partition(":")[0],
+                "kind": reward.kind,
                 "percent": reward.percent,
                 "grantedAt": reward.granted_at,
                 "status": reward.status,

@@ -124,7 +124,7 @@ class Reconciliation:
             self.claim,
             subscription.id,
             keep=keep,
-            coupon=coupons.coupon_id(terms.coupon),
+            coupon_id=coupons.coupon_id(terms.coupon),
             stamp=redemption.id,
             key=redemption.key,
         )

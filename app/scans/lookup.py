@@ -1,6 +1,5 @@
 """The answer to a scan. It is worked out afresh each time, so it is never stale."""
 
-import gc
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -78,8 +77,6 @@ def answer_for_read(text: str, caller: Caller, *, confident: bool) -> Answer:
 def warm_up() -> None:
     """Load the vocabulary and its index of misreads, so that no shopper waits for them."""
     assess(Evidence("Wheat flour, sunfIower oil, qzxvk."), Needs(tuple(Condition)))
-    # All that is loaded stays, and a full collection would go through it in mid-request.
-    gc.freeze()
 
 
 def decide(barcode: str, product: Listing | None, household: Household) -> Answer:

@@ -20,10 +20,6 @@ def erase(user_id: int) -> None:
     profiles.erase(Caller(user_id=user_id))
 
 
-def erase_device(device_id: int) -> None:
-    profiles.erase(Caller(device_id=device_id))
-
-
 def _export(caller: Caller) -> dict[str, object]:
     theirs = profiles.owned_by(caller)
     people = select(Profile).where(theirs).order_by(Profile.name)

@@ -5,14 +5,15 @@ from flask.typing import ResponseReturnValue
 
 from app.accounts.caller import require_user
 from app.contributions.periods import month_name
+from app.contributions.rewards import ORIGIN_PREFIX
 from app.core.web import is_htmx
+from app.rewards.ledger import Standing
 from app.rewards.outlook import outlook
 
 SOURCES = {
     "referral_sponsor": "A friend you referred",
     "referral_referee": "Joining through a friend",
     "voucher": "Free month voucher",
-    "restored": "An earlier reward",
 }
 
 blueprint = Blueprint("rewards_page", __name__)
@@ -29,7 +30,7 @@ def rewards() -> ResponseReturnValue:
 
 
 @blueprint.app_template_filter()
-def reward_source(origin: str) -> str:
-    """An origin may hold a Stripe id, which a user never sees."""
-    kind, *details = origin.split(":")
-    return SOURCES.get(kind) or f"Products added in {month_name(details[1])}"
+def reward_source(reward: Standing) -> str:
+    if reward.origin.startswith(ORIGIN_PREFIX):
+        return f"Products added in {month_name(reward.origin.split(':')[2])}"
+    return SOURCES.get(reward.kind, "An earlier reward")

@@ -10,7 +10,7 @@ from app.core import pauses
 from app.core.errors import Refusal
 from app.rewards import ledger
 from jobs import runner
-from jobs.status import due_now, statuses
+from jobs.status import due_now, ensure_records, statuses
 from tests.servers import wait_until
 
 
@@ -117,7 +117,7 @@ def test_a_job_that_outlasts_its_lease_is_not_started_again(app, clock, configur
 
     configure(MUNCHABLE_LEASE_SECONDS=1)
     monkeypatch.setattr(inbox, "sweep", long_sweep)
-    statuses()
+    ensure_records()
     clock.advance(days=1)
     runner.run_part("sweep-stripe", "timed")
     record = status("sweep-stripe").record

@@ -20,7 +20,7 @@ from app.core import facts, schema
 from app.core.database import db
 from app.factory import create_app
 from app.local.world import World
-from jobs.status import statuses
+from jobs.status import ensure_records
 from sandbox import Sandbox
 from tests.conftest import OUR_SERVERS, OUR_VARIABLES, Client, Clock
 from tests.servers import free_port, is_listening, wait_until
@@ -66,7 +66,7 @@ class Deployment:
                 self.env.update(MUNCHABLE_STRIPE_API_BASE=base, STRIPE_WEBHOOK_SECRET=secret)
                 schema.upgrade()
                 facts.random_once(facts.INSTALLATION)
-                statuses()
+                ensure_records()
                 try:
                     yield self
                 finally:

@@ -14,7 +14,7 @@ from app.core.models import Alert, JobRecord, Mail
 from app.rewards.models import LedgerEntry
 from jobs import queue, runner, watch
 from jobs.schedule import all_jobs
-from jobs.status import Status, due_now, statuses
+from jobs.status import Status, due_now, ensure_records
 from tests.production.conftest import Mailbox
 
 
@@ -42,7 +42,7 @@ def test_the_scheduler_mails_operators_with_redis_and_every_worker_down(deployme
 
 def test_ticks_with_no_worker_leave_one_message_for_each_job(app, redis, clock, configure):
     configure(REDIS_URL=redis.url)
-    statuses()
+    ensure_records()
     clock.advance(days=2)
     for _ in range(20):
         queue.offer(queue.connect(), due_now())
@@ -72,7 +72,7 @@ def test_an_alert_waits_for_the_first_operator(app, make_user, smtp):
 
 
 def test_a_job_is_overdue_after_half_an_hour_and_a_paused_one_after_a_day(app, clock):
-    statuses()
+    ensure_records()
     pauses.pause("audit")
     clock.set("2027-03-11 04:29")
     assert "settle-rewards" not in overdue()

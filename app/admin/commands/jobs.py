@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import click
 
@@ -10,19 +10,13 @@ from app.core import pauses
 from app.core.errors import Refusal
 from app.core.output import counted, emit, json_option
 from app.local.context import command_context
-from app.referrals import repair, validation
+from app.referrals import validation
 from app.referrals.reports import Report
 from app.rewards import apply
 from jobs import runner
 from jobs.audit import find_problems
 from jobs.schedule import job_named
 from jobs.status import statuses
-
-# The jobs whose dry run gives each decision, and not only the counts.
-PREVIEWS: dict[str, Callable[[], Iterator[Report]]] = {
-    validation.JOB: validation.preview,
-    repair.JOB: repair.preview,
-}
 
 
 @click.group()
@@ -63,11 +57,9 @@ def run(name: str, dry_run: bool, missed: bool, as_json: bool) -> None:
     with command_context(), stripe_errors_refused():
         if not dry_run:
             outcomes = _run_missed() if missed else runner.run_now(name)
-        elif name in PREVIEWS:
-            reports = validation.preview(missed=True) if missed else PREVIEWS[name]()
-            outcomes = _show(reports, as_json)
         elif job.dry_run:
-            outcomes = job.dry_run()
+            found = validation.preview(missed=True) if missed else job.dry_run()
+            outcomes = found if isinstance(found, Counter) else _show(found, as_json)
         else:
             raise Refusal("no_dry_run", f"{name} has no dry run.")
     emit(as_json, outcomes, counted(outcomes) or "Nothing was due.")
