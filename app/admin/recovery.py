@@ -16,12 +16,12 @@ from app.billing.client import Json, listed
 from app.billing.customers import ERASED, OWNER
 from app.billing.models import Customer
 from app.billing.shapes import STAMP
-from app.contributions import settlement
+from app.contributions import settlement, top_ups
 from app.core import clock, facts
 from app.core.alerts import alert
 from app.core.database import db, insert
-from app.referrals import validation
-from app.rewards.lost_redemptions import LostRedemptions
+from app.referrals import lost_decisions, validation
+from app.rewards import lost_redemptions
 from app.rewards.models import Redemption
 from jobs import runner
 
@@ -38,7 +38,8 @@ def recover() -> Counter[str]:
     db.session.execute(update(Customer).values(lease_until=None, lease_token=None))
     inbox.sweep()
     due = select(Customer.user_id).where(Customer.due_at <= clock.now())
-    changed = db.session.scalars(due).all()
+    # Newest first puts a referee, who has one referral, before a sponsor, who may have many.
+    changed = db.session.scalars(due.order_by(Customer.user_id.desc())).all()
     for user_id in changed:
         with claims.holding(user_id) as claim:
             if claim.customer.stripe_id:
@@ -49,9 +50,14 @@ def recover() -> Counter[str]:
     for user_id in changed:
         with claims.holding(user_id) as claim:
             if claim.customer.stripe_id:
-                outcomes += LostRedemptions(claim).run()
+                outcomes += lost_redemptions.write_back(claim, _earn_again)
     with logged(None, "Recovered", "the database", "A backup was restored"):
         return outcomes
+
+
+def _earn_again(user_id: int, at_most: int) -> bool:
+    """What an operator's approval or dismissal had granted, and repeating it would grant twice."""
+    return lost_decisions.validate_again(user_id, at_most) or top_ups.pay_one_left_out(user_id)
 
 
 def _forget_checkouts_and_keys(ours: set[str]) -> Counter[str]:

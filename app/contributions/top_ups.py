@@ -3,10 +3,12 @@
 That happens when reports are dismissed, and when a user confirms their address or is reinstated.
 """
 
+from collections.abc import Sequence
+
 from sqlalchemy import Select, delete, func, select
 
 from app.accounts.models import User
-from app.catalog.models import Revision
+from app.catalog.models import Revision, State
 from app.contributions.announcements import announce
 from app.contributions.earning import percent_for
 from app.contributions.models import ContributionReward, Earning, LeftOut, is_left_out
@@ -26,8 +28,38 @@ def top_up(user_id: int, period: str) -> bool:
     lock_rewards()
     in_month = (LeftOut.user_id == user_id, LeftOut.period == period)
     revision_ids = db.session.scalars(_now_counting().where(*in_month)).all()
-    if not revision_ids:
-        return False
+    if revision_ids:
+        _pay(user_id, period, revision_ids)
+    return bool(revision_ids)
+
+
+def top_up_revision(revision_id: int) -> None:
+    """When reports are dismissed. If its month has yet to settle, the earn pass will count it."""
+    earning = db.session.get(Earning, revision_id)
+    if earning and earning.user_id:
+        top_up(earning.user_id, earning.period)
+
+
+def pay_one_left_out(user_id: int) -> bool:
+    """After a restore, for a product that Stripe has paid for though it does not count here.
+
+    Its revision is left as it is. The caller commits.
+    """
+    lock_rewards()
+    left_out = db.session.scalar(
+        select(LeftOut)
+        .join(Revision, Revision.id == LeftOut.revision_id)
+        .where(LeftOut.user_id == user_id, Revision.state != State.RETIRED)
+        .order_by(LeftOut.revision_id.desc())
+        .limit(1)
+    )
+    if left_out:
+        _pay(user_id, left_out.period, [left_out.revision_id])
+    return left_out is not None
+
+
+def _pay(user_id: int, period: str, revision_ids: Sequence[int]) -> None:
+    in_month = (LeftOut.user_id == user_id, LeftOut.period == period)
     db.session.execute(delete(LeftOut).where(*in_month, LeftOut.revision_id.in_(revision_ids)))
     counting = select(func.count()).where(
         Earning.user_id == user_id, Earning.period == period, ~is_left_out()
@@ -47,14 +79,6 @@ def top_up(user_id: int, period: str) -> bool:
     if added:
         ledger.grant(user_id, entry, added)
         announce(reward, entry)
-    return True
-
-
-def top_up_revision(revision_id: int) -> None:
-    """When reports are dismissed. If its month has yet to settle, the earn pass will count it."""
-    earning = db.session.get(Earning, revision_id)
-    if earning and earning.user_id:
-        top_up(earning.user_id, earning.period)
 
 
 def _now_counting() -> Select[int]:

@@ -32,6 +32,7 @@ class Decider(StrEnum):
     MISSED_RUN = "missed run"
     OPERATOR = "operator"
     DELETION = "account deletion"
+    RECOVERY = "recovery"
 
 
 class Check(TypedDict):

@@ -1,7 +1,7 @@
 """Writes back the redemptions that Stripe shows and a restored database lacks."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from app.billing import coupons
@@ -14,8 +14,11 @@ from app.rewards.position import Position, position_of
 from app.rewards.reconcile import Reconciliation
 from app.rewards.redemptions import close, open_redemption
 
-# A month has one redemption, which takes a few steps.
-MAX_STEPS = 300
+# A month has one redemption, which takes a few steps, and one more for each reward earned again.
+MAX_STEPS = 1000
+
+# Grants a user one reward that is still to be decided, of at most this percent, if there is one.
+EarnAgain = Callable[[int, int], bool]
 
 
 class Lost(NamedTuple):
@@ -25,46 +28,51 @@ class Lost(NamedTuple):
     after_invoice: int | None
 
 
-class LostRedemptions(Reconciliation):
-    """Takes the apply pass's own steps, but none that puts a coupon on or takes one off."""
+def write_back(claim: Claim, earn_again: EarnAgain) -> Counter[str]:
+    """Take the apply pass's own steps, but none that puts a coupon on or takes one off."""
+    visit = Reconciliation(claim, coupons.ensure_coupon)
+    visit.read_stripe(with_invoices=True)
+    for _ in range(MAX_STEPS):
+        position = position_of(claim.user_id)
+        step = decisions.next_step(position)
+        if isinstance(step, Close | Spend | Confirm | Adopt):
+            visit.take(step, position)
+        elif not (lost := next(_lost(position), None)):
+            return visit.outcomes
+        elif position.live:
+            # A user has one live redemption. If its coupon is still there, it is adopted again.
+            close(claim, position.live, State.GONE)
+        else:
+            visit.outcomes += _pay_for(lost, claim, position, earn_again)
+    raise RuntimeError(f"The lost redemptions of user {claim.user_id} never come to an end")
 
-    def __init__(self, claim: Claim) -> None:
-        super().__init__(claim, coupons.ensure_coupon)
 
-    def run(self) -> Counter[str]:
-        self.read_stripe(with_invoices=True)
-        for _ in range(MAX_STEPS):
-            position = position_of(self.claim.user_id)
-            step = decisions.next_step(position)
-            if isinstance(step, Close | Spend | Confirm | Adopt):
-                self.take(step, position)
-            elif not (lost := next(_lost(position), None)):
-                return self.outcomes
-            elif position.live:
-                # A user has one live redemption. If its coupon is still there, it is adopted again.
-                close(self.claim, position.live, State.GONE)
-            else:
-                self._write_back(lost, position)
-        raise RuntimeError(f"The rewards of user {self.claim.user_id} do not settle down")
-
-    def _write_back(self, lost: Lost, position: Position) -> None:
-        subscription = lost.subscription
-        terms = terms_for(position.free, subscription.amount, subscription.currency)
-        if terms.coupon != lost.coupon:
-            terms = Terms(lost.coupon, lost.coupon)
-        if (short := terms.percent - position.free) > 0:
-            # They earned it after the backup, by products or a referral that we no longer have.
-            ledger.grant(self.claim.user_id, f"restored:{lost.discount_id}", short)
-            self.outcomes["percent made good"] += short
+def _pay_for(lost: Lost, claim: Claim, position: Position, earn_again: EarnAgain) -> Counter[str]:
+    """One step: put into the bank what the discount needs, or with that there, redeem it."""
+    subscription = lost.subscription
+    terms = terms_for(position.free, subscription.amount, subscription.currency)
+    if terms.coupon != lost.coupon:
+        terms = Terms(lost.coupon, lost.coupon)
+    short = terms.percent - position.free
+    if short <= 0:
         open_redemption(
-            self.claim,
-            position_of(self.claim.user_id),
+            claim,
+            position,
             terms,
             subscription_id=subscription.id,
             after_invoice=lost.after_invoice,
             state=State.ATTACHED,
         )
-        self.outcomes["redemptions written back"] += 1
+        return Counter({"redemptions written back": 1})
+    # Under its own origin, a reward cannot be granted a second time when its turn comes again.
+    # A free month may have taken only part of it.
+    if earn_again(claim.user_id, 100 if lost.coupon == 100 else short):
+        outcome = Counter({"rewards earned again": 1})
+    else:
+        ledger.grant(claim.user_id, f"restored:{lost.discount_id}", short)
+        outcome = Counter({"percent made good": short})
+    claim.commit()
+    return outcome
 
 
 def _lost(position: Position) -> Iterator[Lost]:

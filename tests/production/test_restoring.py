@@ -3,32 +3,56 @@
 import subprocess
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import func, select
 
 from app.accounts.users import create_account, find_user
 from app.admin.recovery import recover
 from app.core.database import db
+from app.core.errors import Refusal
+from app.referrals import oversight
 from app.rewards.models import Redemption
 from jobs.audit import find_problems
+from tests.contributions.support import dismiss, take_out_of_service
 from tests.money import Buyer
 from tests.referrals.support import Friend, new_card
 
 
-def test_after_a_restore_nothing_is_spent_twice_and_the_audit_passes(deployment, postgres):
-    world, url, dump = deployment.world, deployment.env["DATABASE_URL"], deployment.folder / "dump"
+class Site:
+    """A deployment, with what its operator and time do to it."""
 
-    def run(program, *arguments):
+    def __init__(self, deployment, postgres):
+        self.deployment, self.programs, self.world = deployment, postgres.programs, deployment.world
+        self.dump = deployment.folder / "dump"
+
+    def back_up(self):
+        self.world.catch_up()
+        self._run("pg_dump", "--format", "custom", "--file", self.dump)
+
+    def restore(self):
+        self._run("pg_restore", "--clean", "--if-exists", "--single-transaction", self.dump)
+
+    def person(self, name):
+        return Buyer(self.world, create_account(f"{name}@example.com"))
+
+    def wait(self, days):
+        self.world.move_clock((self.deployment.clock.now + timedelta(days=days)).timestamp())
+        self.world.catch_up()
+
+    def _run(self, program, *arguments):
         db.session.remove()
         db.engine.dispose()
-        subprocess.run([postgres.programs / program, "--dbname", url, *arguments], check=True)
+        url = self.deployment.env["DATABASE_URL"]
+        subprocess.run([self.programs / program, "--dbname", url, *arguments], check=True)
 
-    def person(name):
-        return Buyer(world, create_account(f"{name}@example.com"))
 
-    def wait(days):
-        world.move_clock((deployment.clock.now + timedelta(days=days)).timestamp())
-        world.catch_up()
+@pytest.fixture
+def site(deployment, postgres):
+    return Site(deployment, postgres)
 
+
+def test_after_a_restore_nothing_is_spent_twice_and_the_audit_passes(deployment, site):
+    world, person, wait = site.world, site.person, site.wait
     banked, twice, later, late_buyer, browsing = map(
         person, ("banked", "twice", "later", "late", "browsing")
     )
@@ -37,8 +61,7 @@ def test_after_a_restore_nothing_is_spent_twice_and_the_audit_passes(deployment,
         buyer.subscribe(new_card())
     twice.grant(60), twice.grant(70), banked.grant(98), late_buyer.grant(34), browsing.grant(20)
     banked.checkout()
-    world.catch_up()
-    run("pg_dump", "--format", "custom", "--file", dump)
+    site.back_up()
 
     # All of this is lost with the database, and none of it at Stripe.
     banked.subscribe(new_card())
@@ -51,7 +74,7 @@ def test_after_a_restore_nothing_is_spent_twice_and_the_audit_passes(deployment,
     stale_checkout = browsing.checkout().rpartition("/")[2]
     highest_id = db.session.scalar(select(func.max(Redemption.id)))
 
-    run("pg_restore", "--clean", "--if-exists", "--single-transaction", dump)
+    site.restore()
     assert find_user("newcomer@example.com") is None
     assert find_problems()
 
@@ -73,3 +96,44 @@ def test_after_a_restore_nothing_is_spent_twice_and_the_audit_passes(deployment,
     assert find_problems() == []
     browser = deployment.app.test_client().sign_in(find_user("newcomer@example.com"))
     assert "An earlier reward" in browser.get("/rewards").text
+
+
+def test_after_a_restore_an_approved_referral_is_not_rewarded_again(site):
+    sponsor = site.person("sponsor")
+    earlier, approved = (
+        Friend(site.world, create_account(f"{name}@example.com"), sponsor) for name in "ab"
+    )
+    for buyer in (sponsor, earlier, approved):
+        buyer.subscribe(new_card())
+    site.back_up()
+    oversight.approve(approved.referral_id, "A colleague")
+    site.world.catch_up()
+
+    site.restore()
+    assert "percent made good" not in recover()
+    assert (earlier.state, approved.state) == ("pending", "validated")
+    with pytest.raises(Refusal, match="only once"):
+        oversight.approve(approved.referral_id, "Repeated from the log")
+    for days in (17, 16, 31, 31):
+        site.wait(days)
+    assert sponsor.bills == [1000, 500, 500, 1000]
+    assert earlier.bills == approved.bills == [1000, 750, 1000, 1000]
+    assert find_problems() == []
+
+
+def test_after_a_restore_dismissing_reports_again_pays_no_product_twice(site):
+    contributor = site.person("contributor")
+    reported = take_out_of_service(contributor.contribute()[0])
+    site.wait(40)
+    contributor.subscribe(new_card())
+    site.back_up()
+    dismiss(reported)
+    site.world.catch_up()
+
+    site.restore()
+    assert "percent made good" not in recover()
+    dismiss(reported)
+    site.wait(32)
+    site.wait(31)
+    assert contributor.bills == [1000, 980, 1000]
+    assert find_problems() == []
