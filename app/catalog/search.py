@@ -33,12 +33,9 @@ def search(words: str, limit: int = 20) -> list[Hit]:
     typed = list(dict.fromkeys(words_of(words[:MAX_NAME_LENGTH])))[:MAX_WORDS]
     if not typed:
         return []
-    # Most often only the last word is unfinished.
-    found = _matches(typed[:-1], typed[-1:])
-    if len(found) == CANDIDATES:
-        # Not all can be ranked, so make sure of the best, in which that word is whole too.
-        found = _matches(typed, []) | found
-    elif len(found) < limit and typed[1:]:
+    # Whole words are the best matches. Most often only the last word is unfinished.
+    found = _matches(typed, []) | _matches(typed[:-1], typed[-1:])
+    if len(found) < limit and typed[1:]:
         found |= _matches([], typed)
 
     def distance(match: Match) -> tuple[int, bool, int]:
