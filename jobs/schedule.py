@@ -58,7 +58,7 @@ def all_jobs() -> list[Job]:
             then_apply=True,
         ),
         Job(
-            "announce-months",
+            announcements.JOB,
             "Tell contributors that their month has settled.",
             backlog=Backlog(announcements.next_announcement, announcements.announce_months),
         ),

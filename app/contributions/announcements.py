@@ -13,30 +13,34 @@ from app.contributions.periods import month_name
 from app.contributions.rewards import origin
 from app.core import clock
 from app.core.database import db, lock
-from app.core.pauses import is_paused
+from app.core.prepared import Prepared
 from app.rewards.outlook import outlook
 
 JOB = "announce-months"
-USERS_PER_TRANSACTION = 50
+CHUNK = 50
 
 _UNANNOUNCED = Settlement.announced_at.is_(None)
+_NEXT_DUE = Prepared(select(func.min(Settlement.settled_at)).where(_UNANNOUNCED))
 
 
 def next_announcement() -> datetime | None:
-    return db.session.scalar(select(func.min(Settlement.settled_at)).where(_UNANNOUNCED))
+    return _NEXT_DUE.value()
 
 
-def announce_months(dry_run: bool = False) -> Counter[str]:
-    outcomes: Counter[str] = Counter()
-    due = select(Settlement).where(_UNANNOUNCED).order_by(Settlement.period)
-    for settlement in db.session.scalars(due).all():
-        if dry_run:
-            waiting = select(func.count()).select_from(_still_to_hear(settlement).subquery())
-            outcomes["announced"] += db.session.execute(waiting).scalar_one()
-        else:
-            while not settlement.announced_at and not is_paused(JOB):
-                outcomes["announced"] += _announce_some(settlement)
-    return +outcomes
+def announce_months() -> Counter[str]:
+    """Tell one chunk of users. A whole month at once would keep every worker from other jobs."""
+    oldest = select(Settlement).where(_UNANNOUNCED).order_by(Settlement.period).limit(1)
+    if (settlement := db.session.scalar(oldest)) is None:
+        return Counter()
+    lock("announcement", settlement.period)
+    rewards = db.session.scalars(_still_to_hear(settlement).limit(CHUNK)).all()
+    for reward in rewards:
+        announce(reward, origin(reward.user_id, reward.period))
+        settlement.announced_through_user = reward.user_id
+    if len(rewards) < CHUNK:
+        settlement.announced_at = clock.now()
+    db.session.commit()
+    return +Counter(announced=len(rewards))
 
 
 def announce(reward: ContributionReward, entry_origin: str) -> None:
@@ -58,18 +62,6 @@ def announce(reward: ContributionReward, entry_origin: str) -> None:
         bill_date=coming.bill_date_for(entry_origin),
         subscribed=coming.subscription is not None,
     )
-
-
-def _announce_some(settlement: Settlement) -> int:
-    lock("announcement", settlement.period)
-    rewards = db.session.scalars(_still_to_hear(settlement).limit(USERS_PER_TRANSACTION)).all()
-    for reward in rewards:
-        announce(reward, origin(reward.user_id, reward.period))
-        settlement.announced_through_user = reward.user_id
-    if len(rewards) < USERS_PER_TRANSACTION:
-        settlement.announced_at = clock.now()
-    db.session.commit()
-    return len(rewards)
 
 
 def _still_to_hear(settlement: Settlement) -> Select[ContributionReward]:

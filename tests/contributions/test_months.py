@@ -142,7 +142,7 @@ def test_a_visitor_without_an_account_sees_neither_fragment(app, fragment):
 
 @pytest.mark.both_databases
 def test_each_settled_month_is_announced_once(make_user, settle, clock, monkeypatch):
-    monkeypatch.setattr(announcements, "USERS_PER_TRANSACTION", 2)
+    monkeypatch.setattr(announcements, "CHUNK", 2)
     contributors = [make_user() for _ in range(4)]
     for contributor in contributors:
         contribute(contributor)
@@ -150,10 +150,8 @@ def test_each_settled_month_is_announced_once(make_user, settle, clock, monkeypa
     settle()
     assert next_announcement() == clock.now
 
-    assert announce_months(dry_run=True) == {"announced": 4}
     assert outbox() == []
-    assert announce_months() == {"announced": 4}
-    assert announce_months() == {}
+    assert [announce_months()["announced"] for _ in range(4)] == [2, 2, 0, 0]
     assert next_announcement() is None
     assert [mail.recipient for mail in outbox()] == [user.email for user in contributors]
 
