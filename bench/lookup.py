@@ -31,10 +31,10 @@ from sqlalchemy import select
 from app.accounts import tokens, users
 from app.accounts.caller import Caller
 from app.catalog.models import Product, Revision
+from app.command_context import command_context
 from app.core.database import db
 from app.core.settings import settings
 from app.labels.render import render_label
-from app.local.context import command_context
 from app.scans.profiles import save_profile
 from bench.load import get, load
 from tests.contributions.support import barcode_number

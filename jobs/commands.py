@@ -1,6 +1,6 @@
 import click
 
-from app.local.context import production_context
+from app.command_context import production_context
 from jobs import queue
 
 

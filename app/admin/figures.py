@@ -11,7 +11,8 @@ from sqlalchemy import ColumnElement, extract, func, select
 
 from app.billing.models import Customer, Subscription
 from app.billing.prices import saving
-from app.catalog.models import Kind, Report, Revision
+from app.catalog import corrections
+from app.catalog.models import Report, Revision
 from app.contributions import oversight
 from app.contributions.models import Earning
 from app.contributions.periods import period_of, start_of
@@ -75,10 +76,9 @@ def months() -> list[Month]:
 def waiting() -> dict[str, int]:
     """How much each queue holds: the operators' own, and then the workers'."""
     now = clock.now()
-    undecided = Revision.servable & Revision.vouched_at.is_(None)
     return {
         "reports": _count(Report.revision_id.distinct(), Report.closed_at.is_(None)),
-        "corrections": _count(Revision.id, undecided & (Revision.kind == Kind.CORRECTION)),
+        "corrections": _count(Revision.id, corrections.IS_OPEN),
         "large_months": len(oversight.large_months()),
         "referrals": queue_length(),
         "customers": _count(Customer.user_id, Customer.due_at <= now),

@@ -8,8 +8,8 @@ import click
 
 from app.catalog.export_formats import BUFFER_BYTES, read_export
 from app.catalog.importer import Tally, import_rows
+from app.command_context import command_context
 from app.core.output import emit, json_option
-from app.local.context import command_context
 
 SECONDS_BETWEEN_PROGRESS = 2
 

@@ -3,12 +3,9 @@
 import secrets
 from collections import defaultdict
 
-from flask import Flask
-from flask_security import user_confirmed
 from sqlalchemy import select, update
 
 from app.accounts.models import User
-from app.accounts.signals import device_claimed
 from app.accounts.users import lock_living
 from app.catalog import reports
 from app.catalog.models import Authored, Report, Revision
@@ -55,8 +52,7 @@ def erase(user_id: int) -> None:
     db.session.flush()
 
 
-@device_claimed.connect
-def _claim(user_id: int, device_id: int) -> None:
+def claim_from_device(user_id: int, device_id: int) -> None:
     lock_living(user_id)
     for model in (Revision, Report):
         unclaimed = update(model).where(model.device_id == device_id, model.user_id.is_(None))
@@ -64,8 +60,7 @@ def _claim(user_id: int, device_id: int) -> None:
     _recount_reports(user_id)
 
 
-@user_confirmed.connect  # type: ignore[untyped-decorator]
-def _confirmed(_app: Flask, user: User, **_: object) -> None:
+def count_as_an_account(_app: object, user: User, **_: object) -> None:
     _recount_reports(user.id)
 
 

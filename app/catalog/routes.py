@@ -2,7 +2,6 @@ from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel
 
-import app.catalog.personal_data  # noqa: F401 (connects its signal receivers)
 from app.accounts.caller import current_caller, known_caller
 from app.catalog import reports
 from app.catalog.barcodes import canonical

@@ -2,8 +2,7 @@
 
 from flask import Blueprint
 
-from app.catalog.signals import back_in_service
-from app.contributions import api, months, pages, progress, top_ups
+from app.contributions import api, months, pages, progress
 
 blueprint = Blueprint("contributions", __name__)
 blueprint.register_blueprint(api.blueprint)
@@ -11,5 +10,3 @@ blueprint.register_blueprint(pages.blueprint)
 blueprint.add_app_template_global(months.months, "contribution_months")
 blueprint.add_app_template_global(months.points, "contribution_points")
 blueprint.add_app_template_global(progress.current_progress, "contribution_progress")
-
-back_in_service.connect(top_ups.top_up_revision)

@@ -5,12 +5,12 @@ from flask import current_app
 
 from app.billing import setup
 from app.billing.client import client, listed, stripe_errors_refused
+from app.command_context import local_context
 from app.core import facts
 from app.core.database import db
 from app.core.errors import Refusal
 from app.core.output import emit, json_option
 from app.local import demo, factory, server
-from app.local.context import local_context
 
 
 @click.command()

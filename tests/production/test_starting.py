@@ -49,7 +49,7 @@ print(clock.source is time.time, wsgi.app.config["SESSION_COOKIE_SECURE"])
         **FIVE,
         MUNCHABLE_HOME=tmp_path,
     )
-    assert done.stdout.splitlines() == ["['app.local.context']", "[]", "True True"], done.stderr
+    assert done.stdout.splitlines() == ["[]", "[]", "True True"], done.stderr
 
 
 def test_a_live_key_names_everything_else_that_real_customers_need(configure):

@@ -2,12 +2,12 @@ import click
 
 from app.admin import recovery
 from app.billing.client import stripe_errors_refused
+from app.command_context import local_context, production_context
 from app.core import facts
 from app.core.database import db, is_postgres
 from app.core.errors import Refusal
 from app.core.output import counted, emit, json_option
 from app.core.settings import settings
-from app.local.context import local_context, production_context
 
 
 @click.command()

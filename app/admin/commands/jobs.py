@@ -6,10 +6,10 @@ import click
 from app.admin.actions import logged
 from app.admin.commands.options import reason_option
 from app.billing.client import stripe_errors_refused
+from app.command_context import command_context
 from app.core import pauses
 from app.core.errors import Refusal
 from app.core.output import counted, emit, json_option
-from app.local.context import command_context
 from app.referrals import validation
 from app.referrals.reports import Report
 from app.rewards import apply

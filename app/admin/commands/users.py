@@ -10,9 +10,9 @@ from app.admin import second_factor
 from app.admin.actions import logged
 from app.admin.commands.options import reason_option
 from app.admin.trail import identify
+from app.command_context import command_context
 from app.core.errors import Refusal
 from app.core.output import emit, json_option
-from app.local.context import command_context
 from app.referrals import sponsors
 from app.site import everything
 
