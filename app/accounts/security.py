@@ -32,6 +32,9 @@ CONFIG = {
     # No pepper, so that rotating the signing key leaves passwords working.
     "SECURITY_PASSWORD_SINGLE_HASH": {"argon2"},
     "SECURITY_PASSWORD_SCHEMES": ["argon2"],
+    # For the digest in a signed link, which guards no secret. The second, the default, takes 0.4 s
+    # and is only read, in links that are already in someone's mailbox.
+    "SECURITY_HASHING_SCHEMES": ["hex_sha256", "sha256_crypt"],
     "SECURITY_API_ENABLED_METHODS": ["session"],
     "SECURITY_LOGOUT_CSRF": True,
     "SECURITY_JOIN_USER_ROLES": False,
