@@ -1,5 +1,4 @@
 import pytest
-from jinja2 import FileSystemBytecodeCache
 from sqlalchemy import update
 
 from app.accounts.caller import Caller
@@ -11,18 +10,6 @@ from app.core.database import db
 from app.scans import profiles
 from app.scans.people import household_of
 from tests.catalog.support import with_check_digit
-
-
-@pytest.fixture(scope="package")
-def compiled_templates(tmp_path_factory):
-    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
-
-
-@pytest.fixture
-def app(app, compiled_templates):
-    """Compiling the templates afresh would be half of each test's time."""
-    app.jinja_env.bytecode_cache = compiled_templates
-    return app
 
 
 @pytest.fixture
