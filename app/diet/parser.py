@@ -47,7 +47,7 @@ class Node:
     # The places in the label of those in its brackets. Without cycles, memory is freed at once.
     parts: list[int] | None = None
     is_footnote: bool = False  # "*gluten free"
-    has_star: bool = False  # one that is not emphasis
+    signs: str = ""  # those that point to a footnote
 
     stance: Stance = Stance.LISTED
     place: int = 0
@@ -97,6 +97,8 @@ _ITEM = re.compile(
     re.VERBOSE,
 )
 _LAST_PERCENT = re.compile(r"(?:\s[(\[]?|[(\[])\s?\d[\d.,]{0,6}\s?%\s?[)\]]?\Z")
+_FOOTNOTE_SIGN = re.compile(r"[*†‡°^#+¹²³⁴]")
+_RUN_IN_FOOTNOTE = re.compile(rf"\s{_FOOTNOTE_SIGN.pattern}\w")  # "oats *gluten free"
 _EMPTY_PLACES = {("(", ")"), (":", ".")}
 _RUNS_ON = 4  # items
 
@@ -194,7 +196,16 @@ def _node(printed: str, offset: int, before: str, after: str, languages: int) ->
     if item.ambiguous and languages:
         item = read_item(name, languages) or item
     node = Node(item, offset, percent, before, after)
-    if "*" in name or "†" in name:
-        node.has_star = name.count("*") == 1
-        node.is_footnote = before == "." and name[0] in "*†" and not name.endswith("*")
+    if _FOOTNOTE_SIGN.search(name):
+        _add_signs(node, name.strip("_ "))
     return node
+
+
+def _add_signs(node: Node, name: str) -> None:
+    """Stars that come in pairs are emphasis."""
+    if name.endswith("*") and name.count("*") % 2 == 0:
+        name = name.replace("*", "")
+    signs = _FOOTNOTE_SIGN.findall(name)
+    node.signs = "".join(sign for sign in set(signs) if signs.count(sign) == 1)
+    opens = bool(_FOOTNOTE_SIGN.match(name)) and (node.before == "." or not node.item.is_food)
+    node.is_footnote = opens or bool(node.signs and _RUN_IN_FOOTNOTE.search(name))

@@ -31,7 +31,7 @@ class Reading:
     flaws: list[tuple[Flaw, Span | None]]
     traits: set[str] = field(default_factory=set)  # of everything that it lists
     claims: frozenset[str] = NOTHING  # made for the whole product
-    footnotes: frozenset[str] = NOTHING  # made for the ingredients that have a star
+    footnotes: frozenset[tuple[str, frozenset[str]]] = frozenset()  # each sign and its claims
     sweet_from: int = MAX_CHARACTERS  # the offset from which it is known to be a sweet food
     has_list: bool = False
     leading: list[Node] = field(default_factory=list)  # the ingredients in the first places
@@ -125,7 +125,8 @@ def _could_be_list(sentence: list[Node]) -> bool:
         return False
     if kinds == [Kind.STAPLE, Kind.LETTER] and "fat" in first.item.traits and not first.percent:
         return False
-    return not any("nutrition" in node.item.traits for node in sentence[:2])
+    start = sentence[: 3 if first.after == ":" else 2]
+    return not any("nutrition" in node.item.traits for node in start)
 
 
 def _sweet_from(leading: list[Node]) -> int:
@@ -140,13 +141,14 @@ def _sweet_from(leading: list[Node]) -> int:
 
 def _take_claims(reading: Reading, sentence: list[Node], claims: frozenset[str]) -> None:
     """They are for the whole product, unless they are a footnote to some of its ingredients."""
+    sign = sentence[0].signs
     if not sentence[0].is_footnote:
         reading.claims |= claims
-    elif sentence[0].has_star and not claims <= reading.footnotes:
-        reading.footnotes |= claims
+    elif len(sign) == 1 and (sign, claims) not in reading.footnotes:
+        reading.footnotes |= {(sign, claims)}
         reading.traits |= claims
         for node in reading.nodes:
-            if node.has_star:
+            if sign in node.signs:
                 node.softeners |= claims
 
 
@@ -176,6 +178,8 @@ def _read_statement(reading: Reading, node: Node) -> bool:
 def _soften_by_claims(reading: Reading, node: Node) -> None:
     """A claim covers its own item, and in "oats (gluten free)" the item before the bracket."""
     item, parent = node.item, node.parent
+    if node.is_footnote and node.before != "." and not (parent and node.signs in parent.signs):
+        return
     if item.is_food:
         node.softeners |= item.claims
     elif parent and not item.opens and Kind.AND not in parent.item.kinds:

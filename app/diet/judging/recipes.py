@@ -1,14 +1,20 @@
 """Whether a label says what something is made of, so that we need not assume the usual recipe."""
 
+from itertools import takewhile
+
 from app.diet.item.items import Item
 from app.diet.item.mentions import Mention, Stance
 from app.diet.parser import Node
-from app.diet.vocabulary.meanings import Kind
+from app.diet.vocabulary.meanings import Kind, Meaning
 
 _PARTS_TO_READ = 12
 _AGENTS = frozenset({Kind.ADDITIVE, Kind.STAPLE, Kind.FORM})
 _SOLIDS = frozenset({"cocoa", "fat", "milk"})  # what the law has a chocolate state
 _BASES = frozenset({Kind.CROP, Kind.DAIRY, Kind.STAPLE})
+_BARE_FOODS = frozenset({Kind.AND, Kind.CROP, Kind.MEAT, Kind.FRUIT, Kind.FOOD, Kind.STAPLE})
+_INITIALS = frozenset({Kind.LETTER, Kind.AND, Kind.OR})
+_SMALL_SHARE = 15  # per cent
+_ROUNDING = 0.9
 
 
 def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
@@ -17,9 +23,7 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
         return True
     parts = _parts(nodes, at)
     if meaning.kind is Kind.ROLE:
-        # "Sorbic acid (preservative)" names the additive, and "apricots (preservative)" does not.
-        near = node.item.kinds | node.parent.item.kinds if node.parent else node.item.kinds
-        return bool(parts) or not _AGENTS.isdisjoint(near)
+        return bool(parts) or _has_agent(node)
     if meaning.unless_from:
         # Only the first part: "flour (calcium, soya)" is still wheat.
         if parts and not meaning.unless_from.isdisjoint(parts[0].kinds):
@@ -40,8 +44,7 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
     if node.after == ":":
         return True
     # "Pesto (milk, nuts)" declares allergens, and "stock (chicken, beef)" names flavours.
-    flavours = {Kind.AND, Kind.CROP if meaning.made_with else Kind.MEAT}
-    are_flavours = len(parts) <= 2 and all(part.kinds <= flavours for part in parts)
+    are_flavours = len(parts) <= 2 and all(_is_flavour(part, meaning) for part in parts)
     return not are_flavours and not all(part.allergens_only for part in parts)
 
 
@@ -73,18 +76,53 @@ def _parts(nodes: list[Node], at: int) -> list[Item]:
                 break
     if not listed or _starts_examples(listed[0]):
         return []
-    return [
-        part.item
+    foods = [
+        part
         for part in listed
         if part.item.is_food and (part.item.opens or part.stance) is Stance.LISTED
     ]
+    return [] if _fall_short(foods, node) else [part.item for part in foods]
+
+
+def _fall_short(parts: list[Node], whole: Node) -> bool:
+    """Whether their shares leave room for others, as in "cereals (4% rice)".
+
+    A group's parts give their shares of the product, so with no total only small ones show it.
+    """
+    if Kind.ROLE in whole.item.kinds or not all(part.percent for part in parts):
+        return False
+    total = whole.percent or (100 if Kind.DISH in whole.item.kinds else _SMALL_SHARE)
+    return sum(part.percent or 0 for part in parts) < total * _ROUNDING
 
 
 def _starts_examples(first: Node) -> bool:
-    """As in "(including rice)" and "(with rice)". In "pesto: 12%, salt" the parts never start."""
+    """As in "(with rice)" and "(e.g. rice)". In "pesto: 12%, salt" the parts never start."""
     item, word = first.item, first.item.terms[0].meaning
     is_amount = first.before == ":" and first.after == "," and item.kinds == {Kind.LETTER}
-    return "partial" in item.traits or (word.leads_on and not word.is_thing) or is_amount
+    is_abbreviation = first.after == "." and item.kinds <= _INITIALS and item.words.isalpha()
+    leads_on = word.leads_on and not word.is_thing
+    return "partial" in item.traits or leads_on or is_abbreviation or is_amount
+
+
+def _is_flavour(part: Item, dish: Meaning) -> bool:
+    """As in "bread (oat and barley)", "sausage (pork and leek)" and "filling (lemon, lime)"."""
+    if dish.made_with:
+        return part.kinds <= {Kind.AND, Kind.CROP}
+    is_tasty = Kind.FRUIT in part.kinds or "savoury" in part.traits
+    return is_tasty and part.kinds <= _BARE_FOODS and "salt" not in part.traits
+
+
+def _has_agent(node: Node) -> bool:
+    """Whether an additive is named: "sorbic acid (preservative)", not "juice with preservative"."""
+    words = [term.meaning for term in node.item.terms]
+    before = list(takewhile(lambda word: word.kind is not Kind.ROLE, words))
+    for word in reversed(before):
+        if word.is_thing:
+            break
+        if "with" in word.has or word.kind in (Kind.AND, Kind.CONTAINS):
+            return any(later.kind in _AGENTS for later in words[len(before) :])
+    near = node.item.kinds | node.parent.item.kinds if node.parent else node.item.kinds
+    return not _AGENTS.isdisjoint(near)
 
 
 def _is_base(part: Item, of_dough: bool) -> bool:

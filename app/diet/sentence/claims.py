@@ -1,6 +1,7 @@
 """Claims that span several items: "Free from milk, egg and soya", "Cannot guarantee nut free"."""
 
 from app.diet.item.mentions import Stance
+from app.diet.item.spelling import NUMBER
 from app.diet.parser import Node
 from app.diet.vocabulary.meanings import Kind
 
@@ -75,10 +76,16 @@ def _standalone_claims(sentence: list[Node]) -> frozenset[str]:
             and all(m.deniable or m.stance is Stance.DENIED for m in item.mentions)
         )
         # Other words may change its sense: "also available gluten free".
-        wordy = item.unknown or item.kinds & {Kind.PROSE, Kind.ADDED}
+        wordy = item.unknown or item.kinds & {Kind.PROSE, Kind.ADDED} or _is_numbered(node)
         if item.opens or (item.is_food and not denied) or (wordy and item.claims):
             return frozenset()
         claims |= item.claims
         if denied and not wordy:
             claims.update(*(mention.meaning.claim for mention in item.mentions))
     return frozenset(claims)
+
+
+def _is_numbered(node: Node) -> bool:
+    """As a footnote is whose raised figure has been read as a plain one: "1 gluten free"."""
+    first = node.item.terms[0].key
+    return (first == NUMBER or first.isdecimal()) and node.percent is None

@@ -6,13 +6,15 @@ from app.diet.findings import Span
 from app.diet.item.mentions import Stance
 from app.diet.item.negation import NEGATIONS
 from app.diet.parser import IN_LIST, Flaw, Node
-from app.diet.vocabulary.meanings import DE, Kind
+from app.diet.vocabulary.meanings import DE, ES, FR, IT, Kind
 
 _MERE_LETTERS = frozenset({Kind.LETTER, Kind.AND, Kind.OR, Kind.OF})
 _HEADS = (":", "(")
 _STATEMENTS = (Stance.DECLARED, Stance.WARNED)
 _BEFORE_NAMES = (Kind.CONTAINS, Kind.WARNING)
 _LONE_NEGATIONS = NEGATIONS | {Kind.NOT}
+_LONGEST_DESCRIPTION = 4  # items
+_KOSHER_DAIRY = ("ou d", "u d", "k d")  # as names, these would be found inside French
 
 
 def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
@@ -58,6 +60,8 @@ def _warns_of_something(node: Node) -> bool:
 
 def _is_stray_letter(node: Node, previous: Node) -> bool:
     """Letters stand alone only as vitamins ("A, D") and as initials ("L. casei")."""
+    if node.before == "." and node.item.words in _KOSHER_DAIRY:
+        return True
     if not (node.item.kinds <= _MERE_LETTERS and node.item.words.isalpha()):
         return False
     kinds = previous.item.kinds
@@ -77,10 +81,22 @@ def _describes_neighbour(sentence: list[Node], at: int) -> bool:
     previous = sentence[at - 1].item
     if "pressed" in item.traits:
         return Kind.FRUIT in previous.kinds
+    if "offal" in item.traits and item.kinds == {Kind.FORM}:  # "chicken, heart, liver"
+        return not previous.traits.isdisjoint(("savoury", "offal"))
+    if _is_one_dairy_food(sentence):
+        return True
     # Before a noun, a German participle would have an ending.
     key, (start, end) = item.terms[-1].key, item.terms[-1].span
     is_participle = item.language == DE and key.endswith("t") and end - start == len(key)
     return is_adjective and is_participle and previous.is_food and bool(sentence[at].after)
+
+
+def _is_one_dairy_food(sentence: list[Node]) -> bool:
+    """As in "Milk, pasteurised." Where adjectives follow their noun, no cut can leave one alone."""
+    if len(sentence) > _LONGEST_DESCRIPTION or Kind.DAIRY not in sentence[0].item.kinds:
+        return False
+    is_whole = sentence[-1].after == "." or sentence[-1].item.language in (FR, ES, IT)
+    return is_whole and all(node.item.kinds == {Kind.DESCRIPTOR} for node in sentence[1:])
 
 
 def _is_part_of_a_food(node: Node) -> bool:
