@@ -115,7 +115,7 @@ def _is_flavour(part: Item, dish: Meaning) -> bool:
 def _has_agent(node: Node) -> bool:
     """Whether an additive is named: "sorbic acid (preservative)", not "juice with preservative"."""
     words = [term.meaning for term in node.item.terms]
-    before = list(takewhile(lambda word: word.kind is not Kind.ROLE, words))
+    before = list(takewhile(lambda word: not (word.kind is Kind.ROLE and word.usually), words))
     for word in reversed(before):
         if word.is_thing:
             break
