@@ -148,7 +148,9 @@ def test_a_label_that_was_read_for_one_person_gives_the_next_the_same_answer():
 def test_a_verdict_leaves_nothing_for_the_garbage_collector():
     too_long_to_keep = " ".join(TRAPS[::10])
     verdicts(too_long_to_keep)
-    gc.collect()
+    # What earlier tests left behind can take several rounds.
+    while gc.collect():
+        pass
     gc.disable()
     try:
         verdicts(too_long_to_keep)

@@ -23,6 +23,8 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
         return True
     parts = _parts(nodes, at)
     if meaning.kind is Kind.ROLE:
+        if "sulphite" in meaning.usually and _lacks_its_own_agent(node, parts):
+            return False
         return bool(parts) or _has_agent(node)
     if meaning.unless_from:
         # Only the first part: "flour (calcium, soya)" is still wheat.
@@ -44,7 +46,8 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
     if node.after == ":":
         return True
     # "Pesto (milk, nuts)" declares allergens, and "stock (chicken, beef)" names flavours.
-    are_flavours = len(parts) <= 2 and all(_is_flavour(part, meaning) for part in parts)
+    are_few = len(parts) <= 2 or all(Kind.MEAT in part.kinds for part in parts)
+    are_flavours = are_few and all(_is_flavour(part, meaning) for part in parts)
     return not are_flavours and not all(part.allergens_only for part in parts)
 
 
@@ -123,6 +126,15 @@ def _has_agent(node: Node) -> bool:
             return any(later.kind in _AGENTS for later in words[len(before) :])
     near = node.item.kinds | node.parent.item.kinds if node.parent else node.item.kinds
     return not _AGENTS.isdisjoint(near)
+
+
+def _lacks_its_own_agent(node: Node, parts: list[Item]) -> bool:
+    """As in "preservative and colour (E102)" and "starch (preservative)". No starch preserves."""
+    if parts:
+        named = sum(len(part.mentions) for part in parts)
+        return Kind.AND in node.item.kinds and named < len(node.item.mentions)
+    near = node.item.kinds | node.parent.item.kinds if node.parent else node.item.kinds
+    return near & _AGENTS == {Kind.STAPLE}
 
 
 def _is_base(part: Item, of_dough: bool) -> bool:

@@ -76,7 +76,7 @@ def _standalone_claims(sentence: list[Node]) -> frozenset[str]:
             and all(m.deniable or m.stance is Stance.DENIED for m in item.mentions)
         )
         # Other words may change its sense: "also available gluten free".
-        wordy = item.unknown or item.kinds & {Kind.PROSE, Kind.ADDED} or _is_numbered(node)
+        wordy = item.unknown or item.kinds & {Kind.PROSE, Kind.ADDED} or _is_marked(node)
         if item.opens or (item.is_food and not denied) or (wordy and item.claims):
             return frozenset()
         claims |= item.claims
@@ -85,7 +85,7 @@ def _standalone_claims(sentence: list[Node]) -> frozenset[str]:
     return frozenset(claims)
 
 
-def _is_numbered(node: Node) -> bool:
-    """As a footnote is whose raised figure has been read as a plain one: "1 gluten free"."""
+def _is_marked(node: Node) -> bool:
+    """As a footnote is whose raised figure or letter was read as a plain one: "1 gluten free"."""
     first = node.item.terms[0].key
-    return (first == NUMBER or first.isdecimal()) and node.percent is None
+    return (len(first) == 1 or first == NUMBER or first.isdecimal()) and node.percent is None

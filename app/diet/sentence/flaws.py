@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from app.diet.findings import Span
 from app.diet.item.mentions import Stance
 from app.diet.item.negation import NEGATIONS
+from app.diet.item.spelling import NUMBER
 from app.diet.parser import IN_LIST, Flaw, Node
 from app.diet.vocabulary.meanings import DE, ES, FR, IT, Kind
 
@@ -30,6 +31,7 @@ def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
         if item.dangling and not _is_completed(node) and not (in_prose and node.after):
             yield Flaw.CUT_OFF, node.span
         is_empty = _names_no_food(node) or _is_stray_letter(node, sentence[max(at - 1, 0)])
+        is_empty = is_empty or _is_broken_additive(node)
         is_empty = is_empty and not _describes_neighbour(sentence, at)
         is_empty = is_empty and (node.parent in mixtures or not _is_part_of_a_food(node))
         if is_empty and not item.unknown and not in_prose:
@@ -62,11 +64,19 @@ def _is_stray_letter(node: Node, previous: Node) -> bool:
     """Letters stand alone only as vitamins ("A, D") and as initials ("L. casei")."""
     if node.before == "." and node.item.words in _KOSHER_DAIRY:
         return True
+    if node.before == ")" and f"{previous.item.words} {node.item.words}" in _KOSHER_DAIRY:
+        return True
     if not (node.item.kinds <= _MERE_LETTERS and node.item.words.isalpha()):
         return False
     kinds = previous.item.kinds
     after_vitamin = Kind.ADDITIVE in kinds or (kinds <= _MERE_LETTERS and previous is not node)
     return node.before in IN_LIST and node.after in (*IN_LIST, "") and not after_vitamin
+
+
+def _is_broken_additive(node: Node) -> bool:
+    """A number that is no additive's, where one belongs: "preservatives (211, 22)"."""
+    is_number = node.item.words == NUMBER and node.percent is None
+    return is_number and node.parent is not None and Kind.ROLE in node.parent.item.kinds
 
 
 def _describes_neighbour(sentence: list[Node], at: int) -> bool:
