@@ -21,7 +21,7 @@ _ERRORS = {
     "EMAIL_NOT_PROVIDED": "Type your e-mail address.",
     "INVALID_EMAIL_ADDRESS": "That is not an e-mail address.",
     "PASSWORD_NOT_PROVIDED": "Type a password.",
-    "PASSWORD_INVALID_LENGTH": "A password needs at least %(length)s characters, and has at most 128.",
+    "PASSWORD_INVALID_LENGTH": "A password needs at least %(length)s characters, and at most 128.",
     "INVALID_PASSWORD": "That is not your password.",
     "RETYPE_PASSWORD_MISMATCH": "The two passwords differ.",
     "PASSWORD_IS_THE_SAME": "That is your current password. Choose a new one.",

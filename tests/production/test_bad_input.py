@@ -158,4 +158,4 @@ def test_a_password_too_long_to_hash_is_refused_by_name(client, make_user, path)
     form = {"email": "new@example.com" if path == "/register" else user.email, "understood": "on"}
     passwords = dict.fromkeys(("password", "new_password", "new_password_confirm"), long)
     response = client.submit(path, {**form, **passwords})
-    assert "has at most 128" in response.text
+    assert "at most 128" in response.text
