@@ -1,13 +1,16 @@
 """What every route shares: reading a request, and answering a page, a fragment or the API."""
 
 from collections.abc import Callable
+from contextlib import closing
 from io import BytesIO
 from typing import IO, Any, TypeVar
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Request, Response, current_app, has_request_context, redirect, request
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from pydantic import BaseModel, ValidationError
 from werkzeug.wrappers import Response as BaseResponse
+from werkzeug.wsgi import ClosingIterator
 
 from app.core.errors import Refusal
 from app.core.settings import settings
@@ -44,6 +47,11 @@ class Sessions(SecureCookieSessionInterface):
 class App(Flask):
     request_class = MemoryRequest
     session_interface = Sessions()
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
+        """Nothing here streams. Given a list, Granian sends it in one go and on fewer threads."""
+        with closing(ClosingIterator(self.wsgi_app(environ, start_response))) as body:
+            return list(body)
 
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
         """Nothing here is async, and Flask would inspect every hook on every request to see."""
