@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from passlib.hash import sha256_crypt
 from sqlalchemy import select
 
 from app.accounts import signals, tokens, users
@@ -92,3 +93,12 @@ def test_an_account_made_in_code_can_sign_in_with_an_accented_password(client, m
     user = make_user(password=password)
     client.submit("/login", {"email": user.email, "password": password})
     assert signed_in(client)
+
+
+def test_a_link_that_was_mailed_with_the_slow_digest_still_confirms(app, client, user):
+    user.confirmed_at = None
+    digest = sha256_crypt.using(rounds=1000).hash(user.email)
+    token = app.extensions["security"].confirm_serializer.dumps([user.fs_uniquifier, digest])
+    client.get(f"/confirm/{token}")
+    db.session.refresh(user)
+    assert user.confirmed_at is not None
