@@ -1,4 +1,4 @@
-"""Every GET route, and the writes and jobs that need no Stripe, at two sizes on both databases.
+"""Every GET route, the main writes and the jobs, at two sizes on both databases.
 
 The usual size is 10,000 users, 100,000 products and a Premium member with six months of history.
 The other is ten times each. Times are medians, in this process: CPU, then wall, which on PostgreSQL
@@ -18,11 +18,15 @@ from statistics import median
 
 import click
 import stripe
-from sqlalchemy import text
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Sink
+from sqlalchemy import text, update
 
 from app.accounts import tokens, users
+from app.contributions import announcements
 from app.contributions import audit as month_audit
-from app.core import clock
+from app.contributions.models import Settlement
+from app.core import clock, mail
 from app.core.database import db, is_postgres
 from app.core.settings import settings
 from app.factory import create_app
@@ -32,15 +36,18 @@ from app.rewards import apply, notices
 from jobs import runner
 from jobs.schedule import all_jobs
 from jobs.status import statuses
+from sandbox.switches import Switches
 from tests.admin.support import open_console
 from tests.conftest import Client, Clock
 from tests.contributions.support import barcode_number, caller_of, label, receipt_for
+from tests.money import connected
 from tests.population import MEMBER, populate
 from tests.production.routes import Visitor, page_requests
-from tests.servers import Postgres
+from tests.servers import Postgres, free_port
 
 USERS, MONTHS = 10_000, 6
-METRICS_TOKEN = WEBHOOK_SECRET = "bench"
+METRICS_TOKEN = "bench"
+MAILS = 50
 ROUNDS, SECONDS_EACH = 5, 1
 
 Work = Callable[[], object]
@@ -66,6 +73,7 @@ def pages(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work]
 def writes(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work]]:
     member, serial, barcode = Visitor(client), count(1), parts["barcode"]
     stranger = Visitor(client.application.test_client())
+    secret = client.application.config["STRIPE_WEBHOOK_SECRET"]
 
     def send(visitor: Visitor, route: str, options: Callable[[int], dict]) -> None:
         response = visitor.send(*route.split(), **options(next(serial)))
@@ -80,7 +88,7 @@ def writes(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work
     def new_event(number: int) -> dict:
         about = {"object": {"customer": f"cus_{MEMBER}"}}
         body = json.dumps({"id": f"evt_{number}", "type": "invoice.paid", "data": about})
-        signature = stripe.WebhookSignature.generate_signature_header(body, WEBHOOK_SECRET)
+        signature = stripe.WebhookSignature.generate_signature_header(body, secret)
         return {"data": body, "headers": {"Stripe-Signature": signature}}
 
     def new_report(number: int) -> dict:
@@ -89,6 +97,10 @@ def writes(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work
     def new_account(number: int) -> dict:
         return {"data": {"email": f"joins{number}@example.com", "password": "only for a benchmark"}}
 
+    def new_buyer(number: int) -> dict:
+        token = tokens.issue_api_token(users.create_account(f"buys{number}@example.com").id, "Shop")
+        return {"json": {}, "headers": {"Authorization": f"Bearer {token}"}}
+
     profile = {"conditions": ["ibs", "coeliac", "milk"], "consent": True}
     for visitor, route, options in (
         (member, "POST /api/devices", lambda _: {}),
@@ -96,6 +108,8 @@ def writes(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work
         (member, "POST /api/contributions", new_read),
         (member, "POST /api/reports", new_report),
         (member, "POST /me/saved", lambda _: {"data": {"barcode": barcode}}),
+        (member, "POST /admin/users/2/suspend", lambda _: {"data": {"reason": "A benchmark"}}),
+        (stranger, "POST /api/checkout", new_buyer),
         (stranger, "POST /register", new_account),
         (stranger, "POST /webhooks/stripe", new_event),
     ):
@@ -109,14 +123,26 @@ def jobs_and_commands() -> Iterator[tuple[str, Work]]:
         tokens.issue_api_token(users.create_account(f"new{next(serial)}@example.com").id, "bench")
         db.session.commit()
 
+    def announce_a_chunk() -> None:
+        db.session.execute(update(Settlement).values(announced_at=None))
+        announcements.announce_months()
+
+    def send_a_chunk() -> None:
+        for _ in range(MAILS):
+            mail.queue("someone@example.com", "A benchmark", "Hello.", user_id=None)
+        db.session.commit()
+        mail.send_due()
+
     yield "munchable users add", add_user
     yield "munchable jobs list", statuses
     for job in all_jobs():
         if job.dry_run:
             yield f"job {job.name} --dry-run", lambda job=job: list(job.dry_run())
-    for name in ("settle-rewards", "announce-months", notices.JOB):
+    for name in ("settle-rewards", notices.JOB):
         yield f"job {name}", partial(runner.run_alone, name)
     yield f"job {apply.JOB}: finding work", apply.mark_unfinished
+    yield f"job {announcements.JOB}: {announcements.CHUNK} users", announce_a_chunk
+    yield f"job {mail.JOB}: {MAILS} messages", send_a_chunk
     yield "job repair-vouchers", repair.repair_vouchers
     yield "audit: months", month_audit.audit_problems
     yield "audit: referrals", referral_audit.audit_problems
@@ -135,9 +161,7 @@ def timed(work: Work) -> tuple[float, float]:
 
 
 def measure(url: str, scale: int) -> Times:
-    # Nothing here should call Stripe, and without a key nothing can.
-    app = create_app(database_url=url, secret_key="bench", STRIPE_SECRET_KEY="")
-    app.config["STRIPE_WEBHOOK_SECRET"] = WEBHOOK_SECRET
+    app = create_app(database_url=url, secret_key="bench")
     app.test_client_class = Client
     with app.app_context():
         started = time.perf_counter()
@@ -148,7 +172,8 @@ def measure(url: str, scale: int) -> Times:
         click.echo(f"Built {scale}x in {time.perf_counter() - started:.0f} s", err=True)
         open_console(client := app.test_client(), users.get_user(MEMBER))
         everything = chain(pages(client, parts), writes(client, parts), jobs_and_commands())
-        times = {name: timed(work) for name, work in everything}
+        with connected(app, clock.source, Switches()):
+            times = {name: timed(work) for name, work in everything}
         db.session.remove()
         db.engine.dispose()
     return times
@@ -174,6 +199,10 @@ def main(scale: int, only: str | None) -> None:
         os.environ.update(
             MUNCHABLE_HOME=folder, RATELIMIT_ENABLED="false", MUNCHABLE_METRICS_TOKEN=METRICS_TOKEN
         )
+        smtp = Controller(Sink(), hostname="127.0.0.1", port=free_port())
+        smtp.start()
+        stack.callback(smtp.stop)
+        os.environ["SMTP_URL"] = f"smtp://127.0.0.1:{smtp.port}"
         settings.cache_clear()
         files = (f"sqlite:///{folder}/{number}.db" for number in count())
         databases = {} if only == "postgresql" else {"SQLite": partial(next, files)}
