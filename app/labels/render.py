@@ -1,12 +1,13 @@
-"""Drawing a clean label, for the demo products and for tests.
-
-Every local command imports this, so the image libraries load only when a label is drawn.
-"""
+"""Drawing a clean label, for the demo products and for tests."""
 
 import io
 import re
 from collections.abc import Callable
 
+import numpy as np
+from PIL import Image
+
+from app.labels.pixels import text_width, write
 from app.labels.text.wording import HEADINGS, fold
 
 INK, PAPER = (35, 30, 28), (250, 246, 236)
@@ -19,11 +20,6 @@ def render_label(text: str, *, title: str = "", width: int = 900, size: int = 30
     "Ingredients:" is put in front of a text that has no heading, and a full stop after one that
     has none.
     """
-    import numpy as np
-    from PIL import Image
-
-    from app.labels.pixels import text_width, write
-
     margin, pitch = 2 * size, round(1.4 * size)
 
     def wrapped(paragraph: str, weight: int) -> list[tuple[str, int]]:
