@@ -53,13 +53,17 @@ def run_part(name: str, part: Part) -> None:
 def run_now(name: str) -> Counter[str]:
     """Run the whole of a job by hand, whatever the schedule says."""
     outcomes = run_alone(name)
-    if job_named(name).then_apply and not is_paused(apply.JOB):
-        outcomes.update(run_alone(apply.JOB))
+    if job_named(name).then_apply:
+        outcomes.update(apply_unless_paused())
     return outcomes
 
 
+def apply_unless_paused() -> Counter[str]:
+    return Counter() if is_paused(apply.JOB) else run_alone(apply.JOB)
+
+
 def run_alone(name: str) -> Counter[str]:
-    """The same, with no apply pass after it."""
+    """Run a job by hand, with no apply pass after it."""
     job = job_named(name)
     refuse_if_paused(name)
     ensure_records()

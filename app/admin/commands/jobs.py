@@ -12,7 +12,6 @@ from app.core.errors import Refusal
 from app.core.output import counted, emit, json_option
 from app.referrals import validation
 from app.referrals.reports import Report
-from app.rewards import apply
 from jobs import runner
 from jobs.audit import find_problems
 from jobs.schedule import job_named
@@ -69,8 +68,7 @@ def run(name: str, dry_run: bool, missed: bool, as_json: bool) -> None:
 
 def _run_missed() -> Counter[str]:
     outcomes = validation.check_missed()
-    if not pauses.is_paused(apply.JOB):
-        outcomes.update(runner.run_now(apply.JOB))
+    outcomes.update(runner.apply_unless_paused())
     return outcomes
 
 
