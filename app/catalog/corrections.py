@@ -73,13 +73,16 @@ def replace_old_lists(revision_id: int) -> None:
     The caller commits.
     """
     reports.vouch(revision_id)
-    product = db.session.get_one(Product, db.session.get_one(Revision, revision_id).barcode)
-    for entry in _correction(product, revision_id, entries(product.barcode)).old:
+    read = db.session.get_one(Revision, revision_id)
+    for entry in _replaced_by(read, entries(read.barcode)):
         reports.retire(entry.id)
 
 
 def _correction(product: Product, read_id: int, held: Sequence[Entry]) -> Correction:
     read = next(entry for entry in held if entry.id == read_id)
-    earlier = (entry for entry in held if entry.id < read_id and not entry.retired)
-    old = [entry for entry in earlier if not agree(entry.text, read.text)]
-    return Correction(product, read, trust.choose(held, None), old)
+    return Correction(product, read, trust.choose(held, None), _replaced_by(read, held))
+
+
+def _replaced_by(read: Entry | Revision, held: Sequence[Entry]) -> list[Entry]:
+    earlier = (entry for entry in held if entry.id < read.id and not entry.retired)
+    return [entry for entry in earlier if not agree(entry.text, read.text)]
