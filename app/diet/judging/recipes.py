@@ -124,8 +124,7 @@ def _has_agent(node: Node) -> bool:
             break
         if "with" in word.has or word.kind in (Kind.AND, Kind.CONTAINS):
             return any(later.kind in _AGENTS for later in words[len(before) :])
-    near = node.item.kinds | node.parent.item.kinds if node.parent else node.item.kinds
-    return not _AGENTS.isdisjoint(near)
+    return bool(_agents_beside(node))
 
 
 def _lacks_its_own_agent(node: Node, parts: list[Item]) -> bool:
@@ -133,8 +132,13 @@ def _lacks_its_own_agent(node: Node, parts: list[Item]) -> bool:
     if parts:
         named = sum(len(part.mentions) for part in parts)
         return Kind.AND in node.item.kinds and named < len(node.item.mentions)
+    return _agents_beside(node) == {Kind.STAPLE}
+
+
+def _agents_beside(node: Node) -> frozenset[Kind]:
+    """In the item itself, or in the one whose brackets hold it."""
     near = node.item.kinds | node.parent.item.kinds if node.parent else node.item.kinds
-    return near & _AGENTS == {Kind.STAPLE}
+    return _AGENTS & near
 
 
 def _is_base(part: Item, of_dough: bool) -> bool:
