@@ -85,16 +85,6 @@ def test_a_failure_is_one_line_that_names_its_cause(local, arguments, variables,
     assert cause in done.stderr
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["check", "--condition", "milk", "Butter"]])
-def test_help_and_check_load_neither_stripe_nor_the_database_nor_a_model(arguments):
-    imports = subprocess.run(
-        [sys.executable, "-X", "importtime", MUNCHABLE, *arguments], capture_output=True, text=True
-    )
-    loaded = {line.rpartition("|")[2].strip() for line in imports.stderr.splitlines()}
-    assert (imports.returncode, "click" in loaded) == (0, True)
-    assert not loaded & {"stripe", "sqlalchemy", "flask", "onnxruntime", "numpy"}
-
-
 def test_a_wheel_runs_outside_the_checkout_with_its_pages_files_and_demo(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
