@@ -11,6 +11,8 @@ from app.core.database import db
 from jobs import alerts, runner
 from jobs.status import Status, due_now, statuses
 
+EVERY_SECONDS = 60
+
 log = logging.getLogger(__name__)
 
 
