@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, func, literal, select, true, update
+from sqlalchemy import ColumnElement, Select, Update, bindparam, func, literal, select, true, update
 
 from app.billing.claims import mark_due
 from app.billing.models import Customer, Invoice
@@ -109,15 +109,22 @@ def withdraw(origin: str, reason: str) -> None:
     """Take back what is unspent of a reward. The apply pass takes it off Stripe if it is there."""
     if not reason.strip():
         raise Refusal("reason_required", "Say why the reward is withdrawn.")
-    statement = (
-        update(LedgerEntry)
-        .where(LedgerEntry.origin == origin)
-        .values(withdrawal_reason=func.coalesce(LedgerEntry.withdrawal_reason, reason.strip()))
-    )
-    user_id = db.session.scalar(statement.returning(LedgerEntry.user_id))
+    withdrawing = _withdrawing(reason.strip()).where(LedgerEntry.origin == origin)
+    user_id = db.session.scalar(withdrawing.returning(LedgerEntry.user_id))
     if user_id is None:
         raise Refusal("no_such_reward", "There is no such reward.", 404)
     mark_due(Customer.user_id == user_id)
+
+
+def withdraw_all(user_id: int, reason: str) -> None:
+    db.session.execute(_withdrawing(reason).where(LedgerEntry.user_id == user_id))
+    mark_due(Customer.user_id == user_id)
+
+
+def _withdrawing(reason: str) -> Update:
+    """A reward keeps the reason for which it was first withdrawn."""
+    first_reason = func.coalesce(LedgerEntry.withdrawal_reason, reason)
+    return update(LedgerEntry).values(withdrawal_reason=first_reason)
 
 
 def standings(user_id: int) -> list[Standing]:

@@ -19,5 +19,4 @@ def export(user_id: int) -> dict[str, object]:
 
 def erase(user_id: int) -> None:
     """The ledger names nobody and stays whole. What was never spent is closed off."""
-    for reward in ledger.standings(user_id):
-        ledger.withdraw(reward.origin, "The account was deleted.")
+    ledger.withdraw_all(user_id, "The account was deleted.")
