@@ -6,6 +6,7 @@ An event only says whom to read again, so order and repeats do not matter.
 import json
 from collections import Counter
 from datetime import timedelta
+from itertools import islice
 
 import stripe
 from flask import current_app
@@ -46,6 +47,7 @@ EVENT_TYPES = ABOUT_THE_PLAN + ABOUT_MONEY
 SWEPT_UNTIL = "events-swept-until"
 # Covers events that Stripe lists late, and a difference between its clock and ours.
 SWEEP_OVERLAP = timedelta(hours=2)
+SWEEP_BATCH = 100
 STRIPE_KEEPS_EVENTS = timedelta(days=29)
 WE_KEEP_EVENTS = timedelta(days=60)
 
@@ -79,8 +81,12 @@ def sweep() -> Counter[str]:
         since = started - STRIPE_KEEPS_EVENTS
         mark_due(Customer.stripe_id.is_not(None), invoices_changed=True)
         db.session.commit()
-    for event in listed("events", types=EVENT_TYPES, created={"gte": int(since.timestamp())}):
-        outcomes["missed" if _store(event) else "already received"] += 1
+    events = listed("events", types=EVENT_TYPES, created={"gte": int(since.timestamp())})
+    while batch := {event["id"]: event for event in islice(events, SWEEP_BATCH)}:
+        known = set(db.session.scalars(select(StripeEvent.id).where(StripeEvent.id.in_(batch))))
+        for event_id, event in batch.items():
+            missed = event_id not in known and _store(event)
+            outcomes["missed" if missed else "already received"] += 1
     facts.write(SWEPT_UNTIL, str(started.timestamp()))
     db.session.execute(
         delete(StripeEvent).where(StripeEvent.received_at < started - WE_KEEP_EVENTS)
