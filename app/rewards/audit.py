@@ -1,12 +1,12 @@
 """Checks that every percent granted is banked, on its way, spent on one invoice, or withdrawn."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from itertools import chain
+from itertools import chain, groupby, islice
 from typing import Any
 
-from sqlalchemy import Row, func, select
+from sqlalchemy import ColumnElement, Row, func, select
 
 from app.billing import coupons
 from app.billing.models import Customer, Invoice, Subscription
@@ -18,6 +18,8 @@ from app.rewards.apply import FAILURES_BEFORE_ALERT
 from app.rewards.decisions import FINALISED
 from app.rewards.ledger import HOLDING, held_percent
 from app.rewards.models import Allocation, LedgerEntry, Redemption, State
+
+BATCH = 500
 
 
 def audit_problems() -> list[str]:
@@ -39,23 +41,51 @@ def _ledger_problems() -> Iterator[str]:
 
 
 def _stripe_problems() -> Iterator[str]:
-    lines: dict[str, list[Line]] = defaultdict(list)
-    for line in reward_lines():
-        lines[line.customer_id].append(line)
-    held: dict[int, list[Row[Any]]] = defaultdict(list)
-    for row in _held():
-        held[row.user_id].append(row)
-
+    lines, held = _unmatched()
     for user_id, customer_ids in _customers_by_user(lines).items():
         shown = [line for customer_id in customer_ids for line in lines.pop(customer_id, [])]
         if any(_disagreements(held[user_id], shown)):
             # Stripe and the ledger both moved while all that was read, so look again, closely.
             fresh = [line for customer_id in customer_ids for line in reward_lines(customer_id)]
-            for problem in _disagreements(_held(user_id), fresh, _awaits_the_pass(user_id)):
+            theirs = list(_held(Redemption.user_id == user_id))
+            for problem in _disagreements(theirs, fresh, _awaits_the_pass(user_id)):
                 yield f"User {user_id}: {problem}"
     for customer_id, strangers in lines.items():
         if any(line.discount["coupon"] for line in strangers):
             yield f"Stripe customer {customer_id} has had a reward coupon, and is no user of ours."
+
+
+def _unmatched() -> tuple[dict[str, list[Line]], dict[int, list[Row[Any]]]]:
+    """Stripe's lines by customer and our redemptions by user, less the pairs that plainly agree.
+
+    Those are nearly every invoice there has ever been, and would not fit in memory.
+    """
+    lines: dict[str, list[Line]] = defaultdict(list)
+    matched: set[int] = set()
+    invoices = (list(shown) for _, shown in groupby(reward_lines(), lambda line: line.invoice_id))
+    while batch := list(islice(invoices, BATCH)):
+        in_batch = Invoice.stripe_id.in_(shown[0].invoice_id for shown in batch)
+        spent = {row.invoice: row for row in _held(in_batch, Redemption.state == State.SPENT)}
+        for shown in batch:
+            if (row := spent.get(shown[0].invoice_id)) and _is_its_one_line(row, shown):
+                matched.add(row.id)
+            else:
+                for line in shown:
+                    lines[line.customer_id].append(line)
+
+    # Once a coupon is deleted, only a redemption can say that a discount was ours.
+    discounts = (line.discount for line in chain.from_iterable(lines.values()))
+    nameless = {discount["id"] for discount in discounts if not discount["coupon"]}
+    held: dict[int, list[Row[Any]]] = defaultdict(list)
+    for row in _held():
+        if row.id not in matched or row.discount_id in nameless:
+            held[row.user_id].append(row)
+    return lines, held
+
+
+def _is_its_one_line(spent: Row[Any], shown: list[Line]) -> bool:
+    customers = [line.customer_id for line in shown]
+    return customers == [spent.customer] and not any(_disagreements([spent], shown))
 
 
 def _customers_by_user(lines: dict[str, list[Line]]) -> dict[int, list[str]]:
@@ -122,9 +152,10 @@ def _predates(line: Line, row: Row[Any]) -> bool:
     return bool(db.session.scalar(known))
 
 
-def _held(user_id: int | None = None) -> list[Row[Any]]:
+def _held(*which: ColumnElement[bool]) -> Iterable[Row[Any]]:
     query = (
         select(
+            Redemption.id,
             Redemption.user_id,
             Redemption.state,
             Redemption.coupon,
@@ -132,13 +163,13 @@ def _held(user_id: int | None = None) -> list[Row[Any]]:
             Redemption.subscription_id,
             Redemption.after_invoice,
             Invoice.stripe_id.label("invoice"),
+            Customer.stripe_id.label("customer"),
         )
         .outerjoin_from(Redemption, Invoice)
-        .where(Redemption.state.in_(HOLDING), Redemption.coupon > 0)
+        .outerjoin(Customer, Customer.user_id == Redemption.user_id)
+        .where(Redemption.state.in_(HOLDING), Redemption.coupon > 0, *which)
     )
-    return list(
-        db.session.execute(query.where(Redemption.user_id == user_id) if user_id else query)
-    )
+    return db.session.execute(query, execution_options={"yield_per": BATCH})
 
 
 def _awaits_the_pass(user_id: int) -> bool:

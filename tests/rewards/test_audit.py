@@ -1,11 +1,14 @@
 """Each test breaks something behind the app's back, and the audit must say so."""
 
+from dataclasses import replace
+
 import pytest
 from sqlalchemy import update
 
+from app.billing.statement import reward_lines
 from app.core import pauses
 from app.core.database import db
-from app.rewards import apply
+from app.rewards import apply, audit
 from app.rewards.audit import audit_problems
 from app.rewards.models import Allocation, LedgerEntry, Redemption, State
 from sandbox.billing import cards
@@ -87,3 +90,42 @@ def test_an_open_checkout_does_not_explain_an_earlier_invoice(world, stripe, spe
     db.session.commit()
     spent.checkout()
     assert "no reward paid for it" in audit_problems()[0]
+
+
+def billed_with(monkeypatch, change):
+    """As if Stripe showed what `change` makes of the one line that it does show."""
+    [line] = reward_lines()
+    db.session.execute(update(Redemption).values(discount_id=line.discount["id"]))
+    monkeypatch.setattr(audit, "reward_lines", lambda *_: iter(change(line)))
+
+
+def with_no_coupon(line, **changes):
+    return replace(line, discount={**line.discount, "coupon": None}, **changes)
+
+
+@pytest.mark.parametrize(
+    ("change", "finding"),
+    [
+        (lambda line: [], "does not show the one 20%"),
+        (lambda line: [line, line], "does not show the one 20%"),
+        (lambda line: [line, replace(line, invoice_id="in_2")], "in_2 took 20% off"),
+        (lambda line: [line, with_no_coupon(line, invoice_id="in_2")], "in_2 took 20% off"),
+        (lambda line: [replace(line, customer_id="cus_2", subscription_id="sub_2")], "no user"),
+    ],
+    ids=["never", "twice on one", "on two", "on two with its coupon deleted", "on a stranger's"],
+)
+def test_a_reward_that_is_not_on_its_owners_invoice_once_is_found(
+    spent, monkeypatch, change, finding
+):
+    billed_with(monkeypatch, change)
+    assert finding in " ".join(audit_problems())
+
+
+@pytest.mark.both_databases
+def test_invoices_that_agree_are_not_held_in_memory(world, spent, monkeypatch):
+    monkeypatch.setattr(audit, "BATCH", 1)
+    world.stripe.faults = Faults()
+    spent.grant(10)
+    world.catch_up()
+    spent.renew()
+    assert (spent.bills, audit._unmatched()) == ([800, 900], ({}, {}))
