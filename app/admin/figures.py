@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
-from sqlalchemy import ColumnElement, extract, func, select
+from sqlalchemy import ColumnElement, Select, extract, func, select
 
 from app.billing.models import Customer, Subscription
 from app.billing.prices import saving
@@ -22,8 +22,7 @@ from app.core.database import db
 from app.core.models import Mail
 from app.core.settings import settings
 from app.referrals.oversight import queue_length
-from app.rewards.ledger import HOLDING
-from app.rewards.models import Allocation, LedgerEntry, Redemption, State
+from app.rewards.models import LIVE, Allocation, LedgerEntry, Redemption, State
 from jobs.audit import FINDINGS
 
 MONTHS_CHARTED = 12
@@ -88,24 +87,22 @@ def waiting() -> dict[str, int]:
 
 
 def reward_percents() -> dict[str, int]:
-    """Where every percent ever granted is now."""
+    """Where every percent ever granted is now. Only withdrawn rewards are followed one by one."""
     is_withdrawn = LedgerEntry.withdrawal_reason.is_not(None)
-    total = func.sum(LedgerEntry.percent)
-    granted = select(total.filter(~is_withdrawn), total.filter(is_withdrawn))
-    kept, taken_back = db.session.execute(granted).one()
-    percents = Counter(banked=kept or 0, on_the_way=0, spent=0, withdrawn=taken_back or 0)
-    held = (
-        select(is_withdrawn, Redemption.state, func.sum(Allocation.percent))
+    spent, live = _redeemed(select(Redemption.state, func.sum(Redemption.percent)))
+    spent_first, coming_off = _redeemed(
+        select(Redemption.state, func.sum(Allocation.percent))
         .join_from(Allocation, Redemption)
-        .join(LedgerEntry, LedgerEntry.id == Allocation.entry_id)
-        .where(Redemption.state.in_(HOLDING), Redemption.subscription_id.is_not(None))
-        .group_by(is_withdrawn, Redemption.state)
+        .where(Allocation.entry_id.in_(select(LedgerEntry.id).where(is_withdrawn)))
     )
-    for withdrawn, state, percent in db.session.execute(held):
-        if state is State.SPENT or not withdrawn:
-            percents["withdrawn" if withdrawn else "banked"] -= percent
-            percents["spent" if state is State.SPENT else "on_the_way"] += percent
-    return dict(percents)
+    total = func.sum(LedgerEntry.percent)
+    granted, taken_back = db.session.execute(select(total, total.filter(is_withdrawn))).one()
+    placed = {
+        "on_the_way": live - coming_off,
+        "spent": spent,
+        "withdrawn": (taken_back or 0) - spent_first,
+    }
+    return {"banked": (granted or 0) - sum(placed.values()), **placed}
 
 
 def subscriptions() -> dict[str, int]:
@@ -118,6 +115,13 @@ def audit_findings() -> Findings | None:
         return None
     found = json.loads(stored)
     return Findings(datetime.fromisoformat(found["at"]), found["count"], found["problems"])
+
+
+def _redeemed(sums: Select[State, int]) -> tuple[int, int]:
+    """What is spent, and what is live. An open checkout's rewards are still in the bank."""
+    on_a_subscription = sums.where(Redemption.subscription_id.is_not(None))
+    by_state = Counter(dict(db.session.execute(on_a_subscription.group_by(Redemption.state)).all()))
+    return by_state[State.SPENT], sum(by_state[state] for state in LIVE)
 
 
 def _count(what: Any, which: ColumnElement[bool]) -> int:

@@ -37,14 +37,17 @@ def large_months(limit: int = 100) -> list[LargeMonth]:
     """The unsettled months that are worth much, largest first."""
     # As a subquery, PostgreSQL would expect a third of all earnings, and read every revision.
     last_settled = db.session.scalar(select(func.max(Settlement.period))) or ""
-    products = func.count()
+    products, unsettled = func.count(), Earning.period > last_settled
+    large = products >= settings().large_month_products
+    # Few people earn so often, and only their revisions need reading.
+    keen = select(Earning.user_id).where(unsettled).group_by(Earning.period, Earning.user_id)
     rows = db.session.execute(
         select(User.id, func.coalesce(User.email, ""), Earning.period, products)
         .join_from(Earning, Revision)
         .join(User, User.id == Earning.user_id)
-        .where(Earning.period > last_settled, Revision.servable)
+        .where(unsettled, Earning.user_id.in_(keen.having(large)), Revision.servable)
         .group_by(User.id, Earning.period)
-        .having(products >= settings().large_month_products)
+        .having(large)
         .order_by(products.desc(), User.id)
         .limit(limit)
     )
