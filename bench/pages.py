@@ -1,4 +1,4 @@
-"""Every GET route, the main writes and the jobs, at two sizes on both databases.
+"""Every route and the jobs, at two sizes on both databases.
 
 The usual size is 10,000 users, 100,000 products and a Premium member with six months of history.
 The other is ten times each. Times are medians, in this process: CPU, then wall, which on PostgreSQL
@@ -6,18 +6,18 @@ includes the server's work. `bench.settlement`, `bench.applying` and `bench.refe
 when they have much to do; here most find little, as on most days.
 """
 
-import json
 import os
+import re
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import chain, count
 from statistics import median
 
 import click
-import stripe
 from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Sink
 from sqlalchemy import text, update
@@ -30,6 +30,7 @@ from app.core import clock, mail
 from app.core.database import db, is_postgres
 from app.core.settings import settings
 from app.factory import create_app
+from app.local.world import World
 from app.referrals import audit as referral_audit
 from app.referrals import repair
 from app.rewards import apply, notices
@@ -39,19 +40,22 @@ from jobs.status import statuses
 from sandbox.switches import Switches
 from tests.admin.support import open_console
 from tests.conftest import Client, Clock
-from tests.contributions.support import barcode_number, caller_of, label, receipt_for
 from tests.money import connected
 from tests.population import MEMBER, populate
-from tests.production.routes import Visitor, page_requests
+from tests.production.routes import page_requests
 from tests.servers import Postgres, free_port
+from tests.writes.tour import Tour
 
 USERS, MONTHS = 10_000, 6
 METRICS_TOKEN = "bench"
 MAILS = 50
 ROUNDS, SECONDS_EACH = 5, 1
+CONVERTER = re.compile(r"<[^<>]*:")
 
 Work = Callable[[], object]
-Times = dict[str, tuple[float, float]]
+# CPU and wall time.
+Sample = tuple[float, float]
+Times = dict[str, Sample]
 
 
 def pages(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work]]:
@@ -68,52 +72,6 @@ def pages(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work]
         if "HX-Request" not in headers or (b"<html" in page and body and b"<html" not in body):
             yield name, partial(get, path, headers)
         page = body
-
-
-def writes(client: Client, parts: dict[str, object]) -> Iterator[tuple[str, Work]]:
-    member, serial, barcode = Visitor(client), count(1), parts["barcode"]
-    stranger = Visitor(client.application.test_client())
-    secret = client.application.config["STRIPE_WEBHOOK_SECRET"]
-
-    def send(visitor: Visitor, route: str, options: Callable[[int], dict]) -> None:
-        response = visitor.send(*route.split(), **options(next(serial)))
-        if response.status_code >= 400:
-            raise click.ClickException(f"{route} answered {response.status}.")
-
-    def new_read(number: int) -> dict:
-        new, text = barcode_number(10**8 + number), label(number)
-        receipt = receipt_for(caller_of(users.get_user(MEMBER)), new, text)
-        return {"json": {"barcode": new, "text": text, "receipt": receipt}}
-
-    def new_event(number: int) -> dict:
-        about = {"object": {"customer": f"cus_{MEMBER}"}}
-        body = json.dumps({"id": f"evt_{number}", "type": "invoice.paid", "data": about})
-        signature = stripe.WebhookSignature.generate_signature_header(body, secret)
-        return {"data": body, "headers": {"Stripe-Signature": signature}}
-
-    def new_report(number: int) -> dict:
-        return {"json": {"barcode": barcode_number(number), "reason": "Not this pack."}}
-
-    def new_account(number: int) -> dict:
-        return {"data": {"email": f"joins{number}@example.com", "password": "only for a benchmark"}}
-
-    def new_buyer(number: int) -> dict:
-        token = tokens.issue_api_token(users.create_account(f"buys{number}@example.com").id, "Shop")
-        return {"json": {}, "headers": {"Authorization": f"Bearer {token}"}}
-
-    profile = {"conditions": ["ibs", "coeliac", "milk"], "consent": True}
-    for visitor, route, options in (
-        (member, "POST /api/devices", lambda _: {}),
-        (member, "PUT /api/profile", lambda _: {"json": profile}),
-        (member, "POST /api/contributions", new_read),
-        (member, "POST /api/reports", new_report),
-        (member, "POST /me/saved", lambda _: {"data": {"barcode": barcode}}),
-        (member, "POST /admin/users/2/suspend", lambda _: {"data": {"reason": "A benchmark"}}),
-        (stranger, "POST /api/checkout", new_buyer),
-        (stranger, "POST /register", new_account),
-        (stranger, "POST /webhooks/stripe", new_event),
-    ):
-        yield route, partial(send, visitor, route, options)
 
 
 def jobs_and_commands() -> Iterator[tuple[str, Work]]:
@@ -148,20 +106,31 @@ def jobs_and_commands() -> Iterator[tuple[str, Work]]:
     yield "audit: referrals", referral_audit.audit_problems
 
 
-def timed(work: Work) -> tuple[float, float]:
-    """Milliseconds of CPU and of wall time. Slow work gets fewer rounds."""
-    cpu, wall = [], []
-    while len(wall) < ROUNDS and sum(wall) < SECONDS_EACH:
-        started = time.process_time(), time.perf_counter()
-        work()
-        cpu.append(time.process_time() - started[0])
-        wall.append(time.perf_counter() - started[1])
-        db.session.rollback()
-    return 1000 * median(cpu), 1000 * median(wall)
+@contextmanager
+def timing(samples: list[Sample]) -> Iterator[None]:
+    cpu, wall = time.process_time(), time.perf_counter()
+    yield
+    samples.append((time.process_time() - cpu, time.perf_counter() - wall))
+
+
+def sample(client: Client, parts: dict[str, object], world: World) -> dict[str, list[Sample]]:
+    """Slow reads and jobs get fewer rounds. The writes come last, because they add to the data."""
+    samples: dict[str, list[Sample]] = defaultdict(list)
+    for name, work in chain(pages(client, parts), jobs_and_commands()):
+        taken = samples[name]
+        while len(taken) < ROUNDS and sum(wall for _, wall in taken) < SECONDS_EACH:
+            with timing(taken):
+                work()
+            db.session.rollback()
+    tour = Tour(client, world)
+    for number in range(ROUNDS):
+        for write in tour.round(number):
+            write.send(timing(samples[write.name]))
+    return samples
 
 
 def measure(url: str, scale: int) -> Times:
-    app = create_app(database_url=url, secret_key="bench")
+    app = create_app(database_url=url, secret_key="bench", BASE_URL="http://localhost")
     app.test_client_class = Client
     with app.app_context():
         started = time.perf_counter()
@@ -171,20 +140,23 @@ def measure(url: str, scale: int) -> Times:
                 connection.execute(text("VACUUM ANALYZE"))
         click.echo(f"Built {scale}x in {time.perf_counter() - started:.0f} s", err=True)
         open_console(client := app.test_client(), users.get_user(MEMBER))
-        everything = chain(pages(client, parts), writes(client, parts), jobs_and_commands())
-        with connected(app, clock.source, Switches()):
-            times = {name: timed(work) for name, work in everything}
+        with connected(app, clock.source, Switches()) as world:
+            samples = sample(client, parts, world)
         db.session.remove()
         db.engine.dispose()
-    return times
+    return {
+        name: tuple(1000 * median(seconds) for seconds in zip(*taken, strict=True))
+        for name, taken in samples.items()
+    }
 
 
 def report(database: str, usual: Times, large: Times, scale: int) -> None:
     click.echo(f"\n{database + ', CPU / wall ms':<58}{'1x':>15}{f'{scale}x':>19}{'ratios':>16}")
     for name in sorted(usual, key=lambda name: -large[name][1]):
         (cpu, wall), (large_cpu, large_wall) = usual[name], large[name]
+        short = CONVERTER.sub("<", name)
         click.echo(
-            f"{name[:57]:<58}{cpu:6.1f} /{wall:7.1f}{large_cpu:9.1f} /{large_wall:8.1f}"
+            f"{short:<58}{cpu:6.1f} /{wall:7.1f}{large_cpu:9.1f} /{large_wall:8.1f}"
             f"{large_cpu / cpu:9.1f} /{large_wall / wall:5.1f}"
         )
 
