@@ -26,6 +26,7 @@ class Flaw(StrEnum):
     UNRECOGNISED = "We do not recognise this, so we cannot say what is in it."
     CUT_OFF = "The list looks cut off or broken here, so ingredients may be missing."
     VAGUE_WARNING = "The pack gives a warning here, and we cannot tell which allergens it means."
+    ELSEWHERE = "The pack speaks here of ingredients or allergens that this text does not name."
     TOO_LONG = f"The text is over {MAX_CHARACTERS:,} characters long, which is more than we check."
     TOO_DEEP = (
         f"The text has more than {MAX_DEPTH} levels of brackets, which is more than we check."
@@ -56,6 +57,8 @@ class Node:
     disclaimed: bool = False
     in_title: bool = False
     in_advice: bool = False
+    in_address: bool = False
+    is_nutrient: bool = False  # "protein 7g"
 
     @property
     def span(self) -> Span:
@@ -64,7 +67,7 @@ class Node:
 
     @property
     def outside_list(self) -> bool:
-        return self.in_title or self.in_advice
+        return self.in_title or self.in_advice or self.in_address
 
     def hold(self, part: "Node", at: int) -> None:
         part.parent, part.top = self, self.top or self
@@ -99,7 +102,7 @@ _ITEM = re.compile(
 _LAST_PERCENT = re.compile(r"(?:\s[(\[]?|[(\[])\s?\d[\d.,]{0,6}\s?%\s?[)\]]?\Z")
 _FOOTNOTE_SIGN = re.compile(r"[*†‡°^#+¹²³⁴]")
 _RUN_IN_FOOTNOTE = re.compile(rf"\s{_FOOTNOTE_SIGN.pattern}\w")  # "oats *gluten free"
-_EMPTY_PLACES = {("(", ")"), (":", ".")}
+_EMPTY_PLACES = {("(", ")"), (":", "."), (";", ";")}
 _RUNS_ON = 4  # items
 
 
@@ -135,7 +138,7 @@ def parse(text: str) -> Parsed:
             flaws.append((Flaw.CUT_OFF, (offset - 1, offset)))
 
         if mark == ",":
-            if not node and punctuation == "," and (before == "," or not nodes):
+            if not node and punctuation == "," and (before in (",", ":") or not nodes):
                 flaws.append((Flaw.CUT_OFF, (offset - 1, offset)))
             last = None
         elif mark == "(":

@@ -8,10 +8,12 @@ from app.diet.findings import Span
 from app.diet.item.mentions import Mention, Stance
 from app.diet.parser import MAX_CHARACTERS, Flaw, Node, parse
 from app.diet.sentence.claims import apply_claims
-from app.diet.sentence.flaws import flaws_in_sentence, vague_warning
+from app.diet.sentence.flaws import flaws_in_sentence
+from app.diet.sentence.lists import could_be_list
 from app.diet.sentence.scopes import set_stances
-from app.diet.sentence.surroundings import mark_advice, mark_title
+from app.diet.sentence.surroundings import mark_small_print, mark_title
 from app.diet.sentence.torn_ends import torn_end, torn_start
+from app.diet.sentence.unnamed import left_unnamed
 from app.diet.vocabulary.meanings import NOTHING, Kind
 from app.diet.vocabulary.rules import STRICT, rules
 
@@ -50,8 +52,12 @@ def _read(text: str) -> Reading:
     parsed = parse(text)
     reading = Reading(text, parsed.nodes, parsed.flaws)
     mark_title(parsed.nodes)
+    previous = None
     for sentence in parsed.sentences:
+        if previous and reading.has_list:
+            mark_small_print(sentence, previous)
         _read_sentence(reading, sentence)
+        previous = sentence[-1]
     if parsed.nodes:
         reading.flaws += torn_start(parsed.nodes[0])
         reading.flaws += torn_end(parsed.sentences[-1])
@@ -85,16 +91,15 @@ def amount(node: Node) -> int:
 
 
 def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
-    starts_list = not reading.has_list and _could_be_list(sentence)
-    if reading.has_list and "advice" in sentence[0].item.traits:
-        mark_advice(sentence)
+    is_first = sentence[0] is reading.nodes[0]
+    starts_list = not reading.has_list and could_be_list(sentence, is_first=is_first)
     if unusual := [node.item for node in sentence if not node.item.plain]:
         if any(item.opens for item in unusual):
             set_stances(sentence)
         if any(item.denials.is_claim for item in unusual):
             _take_claims(reading, sentence, apply_claims(sentence))
         reading.flaws += flaws_in_sentence(sentence)
-        reading.flaws += vague_warning(sentence)
+        reading.flaws += left_unnamed(sentence)
 
     listed = Stance.LISTED
     for node in sentence:
@@ -115,18 +120,6 @@ def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
                 reading.places += 1
             elif Kind.DISH in item.kinds:
                 reading.places = 0
-
-
-def _could_be_list(sentence: list[Node]) -> bool:
-    """Not "Made with real strawberries", nor a nutrition table: "Fat 12g, sugars 3g"."""
-    first = sentence[0]
-    kinds = [term.meaning.kind for term in first.item.terms]
-    if len(sentence) == 1 and kinds[0] is Kind.PROSE:
-        return False
-    if kinds == [Kind.STAPLE, Kind.LETTER] and "fat" in first.item.traits and not first.percent:
-        return False
-    start = sentence[: 3 if first.after == ":" else 2]
-    return not any("nutrition" in node.item.traits for node in start)
 
 
 def _sweet_from(leading: list[Node]) -> int:

@@ -3,11 +3,20 @@
 import html
 import re
 
+from app.diet.item.misreads import resembled
 from app.diet.item.spelling import spell
 from app.diet.vocabulary.index import vocabulary
 from app.diet.vocabulary.meanings import Kind
 
-_MARKUP = re.compile(r"&#?\w{2,8};|</?(?:b|i|u|em|strong|span|p|br)\b[^<>]{0,40}>")
+_MARKUP = re.compile(r"&#?\w{2,8};|</?(?:b|i|u|em|strong|span|p|br)(?:\s+\w+=[^<>]{0,40}|\s*/?)>")
+_WEB_ADDRESS = re.compile(
+    r"""(?<![\w@*-])(?P<start>[_*]*+(?:https?://|www[_*]*+\.|[\w*-]++@){1,2}+)?
+    (?P<name>[\w*-]++)\.[_*]*+
+    (?:com|(?:co|org)[_*]*+\.uk|(?(start)(?:net|org|eu|fr|de|es|it|nl|be)|(?!)))  # not "salt.Net"
+    (?![^\W_])""",
+    re.VERBOSE,
+)
+_SIGNS_OF_ADDRESS = (".co", "www", "@", "://")
 _SHORT_LINE = 25
 _NO_COMMAS = re.compile(r"(?:[^,;\n]*+\n){2}[^,;]*+\Z|(?=.*? )(?:[^,;\n]++\n){3}")
 _DASH = re.compile(r"(?<!\w)_*+([^\W\d_]++)[_*]*+(\s++-\s++)(?=[_*]*+([^\W\d_]++))")
@@ -15,10 +24,12 @@ _HAS_DASH = re.compile(r"-(?<=\s-)\s")
 
 
 def tidy(text: str) -> str:
-    """In lower case, without HTML, and with its lines and dashes as they were meant."""
+    """In lower case, without HTML or web addresses, and with its lines and dashes as meant."""
     text = text.replace("İ", "i").lower()
     if "&" in text or "<" in text:
         text = _MARKUP.sub(_unmark, text)
+    if any(sign in text for sign in _SIGNS_OF_ADDRESS):
+        text = _WEB_ADDRESS.sub(_shorten_address, text)
     if _HAS_DASH.search(text):
         text = _DASH.sub(_mend_dash, text)
     if "\n" in text and _is_one_a_line(text):
@@ -38,6 +49,13 @@ def _unmark(markup: re.Match[str]) -> str:
     if markup[0].startswith("&"):
         return html.unescape(markup[0]).ljust(len(markup[0]), "_")
     return (" " if markup[0].strip("</ >") in ("p", "br") else "").ljust(len(markup[0]), "_")
+
+
+def _shorten_address(address: re.Match[str]) -> str:
+    """The full stop in "milk.com" may end a list, so a bare name must be no food that we know."""
+    name = address["name"]
+    may_be_food = not address["start"] and (spell(name) or resembled(name))
+    return address[0] if may_be_food else "www".ljust(len(address[0]))
 
 
 def _mend_dash(found: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from app.contributions.food_words import FoodWords
 from app.diet.conditions import ALLERGENS, Condition
 from app.diet.item.items import read_item
 from app.diet.lexicon import knows_word, recognised_share
@@ -15,6 +16,7 @@ from app.diet.vocabulary.meanings import LANGUAGES, Kind
 from app.diet.vocabulary.rules import DATA, rules
 
 SETTINGS = {"american", "savoury", "warned", "stated", "dried", "concentrated"}
+SETTINGS |= {"milkless", "fishless", "meat", "second"}
 ENTRIES = [(key, entry) for key, entries in vocabulary().entries.items() for entry in entries]
 
 
@@ -107,3 +109,8 @@ def test_a_food_list_is_recognised_and_a_shampoo_is_not():
     assert recognised_share("Rice, florbex") == 0.5
     assert recognised_share(shampoo) < 0.3
     assert recognised_share("") == 0
+
+
+def test_a_dusting_of_flour_names_gluten_to_the_label_reader_as_a_warning_would():
+    assert "gluten" in FoodWords().allergens_by_name("Dusted with flour")
+    assert "gluten" not in FoodWords().allergens_by_name("Dusted with rice flour")

@@ -47,6 +47,13 @@ _INFLECTIONS = (
     ("aux", "al", FR, True),
     ("ora", "or", ES, True),
     ("ly", "", EN, True),
+    ("mente", "", ES, True),
+    ("mente", "e", IT, True),
+    ("amente", "o", ES | IT, True),
+    ("ed", "", EN, True),
+    ("ed", "e", EN, True),
+    ("ing", "", EN, True),
+    ("ing", "e", EN, True),
     ("ized", "ised", EN, True),
     ("ised", "ized", EN, True),
 )

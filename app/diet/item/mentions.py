@@ -100,7 +100,7 @@ def _source(terms: list[Term], at: int) -> int | None:
     linked = bool(languages & (FR | ES | IT)) and not languages & EN
     for after in range(at + 1, min(at + 6, len(terms))):
         kind = terms[after].meaning.kind
-        if kind not in _BETWEEN:
+        if kind not in _BETWEEN or "with" in terms[after].meaning.has:
             if linked and kind < Kind.FORM:
                 return after
             break

@@ -28,7 +28,7 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
         return bool(parts) or _has_agent(node)
     if meaning.unless_from:
         # Only the first part: "flour (calcium, soya)" is still wheat.
-        if parts and not meaning.unless_from.isdisjoint(parts[0].kinds):
+        if parts and _is_source(parts[0], meaning):
             return True
         if Kind.ROLE in meaning.unless_from and _has_role(nodes, at):
             return True
@@ -51,10 +51,18 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
     return not are_flavours and not all(part.allergens_only for part in parts)
 
 
+def _is_source(part: Item, whole: Meaning) -> bool:
+    """A starch, an oil or a lecithin is added to flour, and is not what it was milled from."""
+    is_added = bool(whole.made_with) and "extracted" in part.traits
+    return not is_added and not whole.unless_from.isdisjoint(part.kinds)
+
+
 def _is_remark(node: Node, mention: Mention, *, is_first: bool) -> bool:
     """As in "see base of pack" or "Dark chocolate contains 70% cocoa solids", after the list."""
     if node.in_title:  # the list that follows is its recipe
         return not mention.meaning.made_with
+    if node.is_nutrient:
+        return "protein" in mention.meaning.has
     if node.in_advice:
         return mention.meaning.usually == {"opaque"} and not mention.meaning.made_with
     if is_first:
@@ -129,6 +137,10 @@ def _has_agent(node: Node) -> bool:
 
 def _lacks_its_own_agent(node: Node, parts: list[Item]) -> bool:
     """As in "preservative and colour (E102)" and "starch (preservative)". No starch preserves."""
+    beside = (mention.meaning for mention in (parts[0] if parts else node.item).mentions)
+    agents = [word for word in beside if word.kind is not Kind.ROLE]
+    if agents and all("half-a-name" in word.has for word in agents):  # "preservative: sodium"
+        return True
     if parts:
         named = sum(len(part.mentions) for part in parts)
         return Kind.AND in node.item.kinds and named < len(node.item.mentions)

@@ -6,17 +6,11 @@ from app.diet.item.mentions import Mention
 from app.diet.judging.avoid_list import find_avoided
 from app.diet.judging.effects import Effect, effects
 from app.diet.judging.recipes import is_spelled_out
+from app.diet.parser import Node
 from app.diet.reading import Reading, amount, stance_of
 from app.diet.vocabulary.meanings import NOTHING, Kind
 
-# What a rule's `when` may test, by whether the label is American and the food savoury.
-_SETTINGS = {
-    (False, False): NOTHING,
-    (False, True): frozenset({"savoury"}),
-    (True, False): frozenset({"american"}),
-    (True, True): frozenset({"american", "savoury"}),
-}
-_STATES_OF_FRUIT = frozenset({"dried", "concentrated"})
+_ROOM_FOR_A_SECOND = 82.5  # per cent: a first ingredient above this leaves no large share
 
 
 def find_triggers(reading: Reading, needs: Needs) -> list[Finding]:
@@ -52,12 +46,32 @@ def _effects_of(
     node, meaning, softeners = reading.nodes[at], mention.meaning, mention.softeners
     if claims or node.softeners:
         softeners |= claims | node.softeners
-    setting = _SETTINGS["american" in reading.traits, node.offset < reading.sweet_from]
-    if meaning.kind is Kind.FRUIT:
-        setting |= node.item.traits & _STATES_OF_FRUIT
+    asks = meaning.asks
+    setting = asks and frozenset([name for name in asks if _holds(name, node, reading)])
     is_assumed = bool(meaning.made_with or meaning.usually)
     spelled_out = is_assumed and is_spelled_out(reading.nodes, at, mention)
     return effects(meaning, stance_of(node, mention), amount(node), spelled_out, softeners, setting)
+
+
+def _holds(circumstance: str, node: Node, reading: Reading) -> bool:
+    """What a rule's `when` may test, apart from how the label speaks of the food."""
+    match circumstance:
+        case "american":
+            return "american" in reading.traits
+        case "savoury":
+            return node.offset < reading.sweet_from
+        case "milkless":
+            return "milk" not in reading.traits
+        case "fishless":
+            return reading.traits.isdisjoint(("fish", "crustacean", "mollusc"))
+        case "meat":
+            return Kind.MEAT in node.item.kinds and not node.parts
+        case "second":
+            is_second = node.place == 1 and not node.depth and node.percent is None
+            return is_second and (reading.leading[0].percent or 0) < _ROOM_FOR_A_SECOND
+        case "dried" | "concentrated":
+            return circumstance in node.item.traits
+    return False
 
 
 def _product_softeners(reading: Reading) -> frozenset[str]:

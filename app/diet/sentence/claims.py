@@ -7,6 +7,8 @@ from app.diet.vocabulary.meanings import Kind
 
 _STARTS = (".", "(")
 _ENDS = (".", ")", "")
+_JOINS = (Kind.AND, Kind.OR)
+_QUALIFIERS = frozenset({Kind.FORM, Kind.PROSE, Kind.ADDED})
 
 
 def apply_claims(sentence: list[Node]) -> frozenset[str]:
@@ -46,7 +48,7 @@ def _named_after(sentence: list[Node], first: int) -> list[Node]:
     outright = claim.item.denials.runs_on is Kind.FREE_FROM or claim.after == ":"
     for at in range(first + 1, len(sentence)):
         node = sentence[at]
-        if not node.item.names_only or not node.item.plain:
+        if not _is_names(node):
             break
         joined = Kind.OR in node.item.kinds or (outright and Kind.AND in node.item.kinds)
         if joined or (outright and node.after in _ENDS and (node.after or claim.after == ":")):
@@ -59,11 +61,18 @@ def _named_after(sentence: list[Node], first: int) -> list[Node]:
 def _named_before(sentence: list[Node], last: int) -> list[Node]:
     for at in range(last - 1, -1, -1):
         node = sentence[at]
-        if not node.item.names_only or not node.item.plain or node.after != ",":
+        if not _is_names(node) or node.after != ",":
             break
         if node.before == ".":
             return sentence[at : last + 1]
     return []
+
+
+def _is_names(node: Node) -> bool:
+    """Not "egg milk", where a line may have ended and the claim with it."""
+    item = node.item
+    is_run_on = len(item.mentions) > 1 and item.kinds.isdisjoint(_JOINS)
+    return item.names_only and item.plain and not is_run_on
 
 
 def _standalone_claims(sentence: list[Node]) -> frozenset[str]:
@@ -76,7 +85,7 @@ def _standalone_claims(sentence: list[Node]) -> frozenset[str]:
             and all(m.deniable or m.stance is Stance.DENIED for m in item.mentions)
         )
         # Other words may change its sense: "also available gluten free".
-        wordy = item.unknown or item.kinds & {Kind.PROSE, Kind.ADDED} or _is_marked(node)
+        wordy = item.unknown or item.kinds & _QUALIFIERS or _is_marked(node)
         if item.opens or (item.is_food and not denied) or (wordy and item.claims):
             return frozenset()
         claims |= item.claims

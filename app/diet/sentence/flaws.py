@@ -1,6 +1,7 @@
-"""Words that we do not know, items that name no food, and warnings that name no allergen."""
+"""Words that we do not know, and items that stand where a food should and name none."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from app.diet.findings import Span
 from app.diet.item.mentions import Stance
@@ -11,8 +12,7 @@ from app.diet.vocabulary.meanings import DE, ES, FR, IT, Kind
 
 _MERE_LETTERS = frozenset({Kind.LETTER, Kind.AND, Kind.OR, Kind.OF})
 _HEADS = (":", "(")
-_STATEMENTS = (Stance.DECLARED, Stance.WARNED)
-_BEFORE_NAMES = (Kind.CONTAINS, Kind.WARNING)
+_GAPS = ((Kind.CONTAINS, Kind.AND), (Kind.WARNING, Kind.AND))
 _LONE_NEGATIONS = NEGATIONS | {Kind.NOT}
 _LONGEST_DESCRIPTION = 4  # items
 _KOSHER_DAIRY = ("ou d", "u d", "k d")  # as names, these would be found inside French
@@ -28,10 +28,12 @@ def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
             continue
         for start, end in item.unknown:
             yield Flaw.UNRECOGNISED, (node.offset + start, node.offset + end)
-        if item.dangling and not _is_completed(node) and not (in_prose and node.after):
+        may_dangle = in_prose and node.after and not item.opens
+        if (item.dangling and not _is_completed(node) and not may_dangle) or _has_gap(node):
             yield Flaw.CUT_OFF, node.span
-        is_empty = _names_no_food(node) or _is_stray_letter(node, sentence[max(at - 1, 0)])
-        is_empty = is_empty or _is_broken_additive(node)
+        previous = sentence[max(at - 1, 0)]
+        is_empty = _names_no_food(node) or _is_stray_letter(node, previous)
+        is_empty = is_empty or _is_stray_number(node, previous)
         is_empty = is_empty and not _describes_neighbour(sentence, at)
         is_empty = is_empty and (node.parent in mixtures or not _is_part_of_a_food(node))
         if is_empty and not item.unknown and not in_prose:
@@ -39,25 +41,14 @@ def flaws_in_sentence(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
         in_prose |= node.before == "." and Kind.PROSE in item.kinds and not item.is_food
 
 
-def vague_warning(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
-    """As in "Packed on shared equipment" and "Not suitable for allergy sufferers"."""
-    opener = next((node for node in sentence if node.item.opens in _STATEMENTS), None)
-    if opener and _needs_a_name(sentence) and not any(map(_warns_of_something, sentence)):
-        yield Flaw.VAGUE_WARNING, opener.span
-
-
-def _needs_a_name(sentence: list[Node]) -> bool:
-    """It speaks of traces or allergies, or is "contains" and one word that may be misread."""
-    first, *rest = sentence[0].item.terms
-    is_short = len(sentence) == len(rest) == 1 and first.meaning.kind in _BEFORE_NAMES
-    return is_short or any("cross-contact" in node.item.traits for node in sentence)
-
-
-def _warns_of_something(node: Node) -> bool:
-    return any(
-        mention.meaning.is_thing and (node.disclaimed or mention.stance is not Stance.DENIED)
-        for mention in node.item.mentions
-    )
+def _has_gap(node: Node) -> bool:
+    """Allergens are printed in bold, which a read may lose: "may contain and nuts", "(with )"."""
+    terms = node.item.terms
+    if not node.item.opens:
+        is_alone = node.after == ")" and len(terms) == 1
+        return is_alone and not node.item.traits.isdisjoint(("with", "partial"))
+    kinds = (term.meaning.kind for term in terms if len(term.key) > 1)
+    return any(pair in _GAPS for pair in pairwise(kind for kind in kinds if kind is not Kind.OF))
 
 
 def _is_stray_letter(node: Node, previous: Node) -> bool:
@@ -73,10 +64,15 @@ def _is_stray_letter(node: Node, previous: Node) -> bool:
     return node.before in IN_LIST and node.after in (*IN_LIST, "") and not after_vitamin
 
 
-def _is_broken_additive(node: Node) -> bool:
-    """A number that is no additive's, where one belongs: "preservatives (211, 22)"."""
-    is_number = node.item.words == NUMBER and node.percent is None
-    return is_number and node.parent is not None and Kind.ROLE in node.parent.item.kinds
+def _is_stray_number(node: Node, previous: Node) -> bool:
+    """One that has lost its food ("rice, 8%, salt") or a figure ("preservatives (211, 22)")."""
+    if node.item.words != NUMBER:
+        return False
+    if node.parent:
+        return node.percent is None and Kind.ROLE in node.parent.item.kinds
+    last = previous.item.terms[-1].meaning
+    follows_food = node.before in IN_LIST and last.kind < Kind.ADDITIVE
+    return node.after in IN_LIST and (follows_food or last.kind is Kind.HEADING)
 
 
 def _describes_neighbour(sentence: list[Node], at: int) -> bool:

@@ -6,17 +6,20 @@ from itertools import takewhile
 from app.diet.findings import Span
 from app.diet.item.mentions import Stance
 from app.diet.parser import IN_LIST, Flaw, Node
-from app.diet.vocabulary.meanings import Kind
+from app.diet.vocabulary.meanings import Kind, Meaning
 
 _WARNINGS = (Kind.FACTORY, Kind.DISCLAIMER)
 _BEFORE_A_NAME = frozenset({Kind.AND, Kind.OR, Kind.WARNING})
 _LONGEST_HALF_NAME = 3  # terms
+_LEAST_FIRST_SHARE = 10  # per cent
+_HAVE_A_STRENGTH = ("milk", "vinegar", "alcohol")  # their figure is not a share
 
 
 def torn_start(first: Node) -> Iterator[tuple[Flaw, Span]]:
-    """A list that starts "and salt"."""
+    """A list that starts "and salt", or with what cannot be its largest ingredient."""
     term = first.item.terms[0]
-    if len(term.key) > 1 and term.meaning.kind in (Kind.AND, Kind.OR):
+    runs_in = len(term.key) > 1 and term.meaning.kind in (Kind.AND, Kind.OR)
+    if runs_in or _is_always_minor(term.meaning) or _has_small_share(first):
         yield Flaw.CUT_OFF, first.span
 
 
@@ -25,6 +28,16 @@ def torn_end(sentence: list[Node]) -> Iterator[tuple[Flaw, Span]]:
     last = sentence[-1]
     if not last.after and (_leads_on(last) or _is_half_a_warning(sentence)):
         yield Flaw.CUT_OFF, last.span
+
+
+def _is_always_minor(word: Meaning) -> bool:
+    """A preservative, an antioxidant or an emulsifier, as against a sweetener."""
+    return word.kind is Kind.ROLE and not word.usually.isdisjoint(("sulphite", "soya"))
+
+
+def _has_small_share(node: Node) -> bool:
+    is_small = node.item.is_food and 0 < (node.percent or 0) < _LEAST_FIRST_SHARE
+    return is_small and node.item.traits.isdisjoint(_HAVE_A_STRENGTH)
 
 
 def _leads_on(last: Node) -> bool:

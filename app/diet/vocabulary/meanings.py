@@ -64,6 +64,7 @@ class Meaning:
     conditions: frozenset[Condition] = field(init=False)  # all that its rules could affect
     softens: frozenset[str] = field(init=False)  # its rules that replace a neighbour's
     allergens: frozenset[Condition] = field(init=False)  # those for which it is to be avoided
+    asks: frozenset[str] = field(init=False)  # the circumstances on which its rules depend
     is_food: bool = field(init=False)
     is_thing: bool = field(init=False)  # a food, or a form of one
 
@@ -74,5 +75,6 @@ class Meaning:
         self.softens = frozenset(name for name in self.has if known[name].replaces)
         certain = (known[name] for name in self.has | self.made_with)
         self.allergens = STRICT & {c for r in certain if r.verdict == "avoid" for c in r.conditions}
+        self.asks = NOTHING.union(*(known[name].when for name in self.traits))
         self.is_food = self.kind <= Kind.ROLE
         self.is_thing = self.kind <= Kind.FORM
