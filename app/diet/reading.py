@@ -11,7 +11,7 @@ from app.diet.sentence.claims import apply_claims
 from app.diet.sentence.flaws import flaws_in_sentence
 from app.diet.sentence.lists import could_be_list
 from app.diet.sentence.scopes import set_stances
-from app.diet.sentence.surroundings import mark_small_print, mark_title
+from app.diet.sentence.surroundings import has_american_address, mark_small_print, mark_title
 from app.diet.sentence.torn_ends import torn_end, torn_start
 from app.diet.sentence.unnamed import left_unnamed
 from app.diet.vocabulary.meanings import NOTHING, Kind
@@ -61,6 +61,8 @@ def _read(text: str) -> Reading:
     if parsed.nodes:
         reading.flaws += torn_start(parsed.nodes[0])
         reading.flaws += torn_end(parsed.sentences[-1])
+    if len(parsed.sentences) > 1 and has_american_address(text, parsed.sentences[1]):
+        reading.traits.add("american")
     if "savoury" not in reading.traits:
         reading.sweet_from = _sweet_from(reading.leading)
     if not reading.has_list:

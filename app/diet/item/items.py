@@ -4,9 +4,10 @@ Labels repeat the same few thousand items, so each is read once and cached.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 
 from app.diet.findings import Span
 from app.diet.item.mentions import OPENERS, Mention, Stance, find_mentions
@@ -14,7 +15,7 @@ from app.diet.item.misreads import could_be_allergen
 from app.diet.item.negation import NEGATIONS, NO_DENIALS, Denials, find_denials
 from app.diet.item.terms import UNKNOWN, Term, find_terms
 from app.diet.item.words import split_words
-from app.diet.vocabulary.meanings import NOTHING, Kind
+from app.diet.vocabulary.meanings import NOTHING, Kind, Meaning
 
 _LONGEST_CACHED = 160
 _LONGEST_NAME = 6  # terms; in a longer item we mark the term at fault and not the whole item
@@ -47,7 +48,7 @@ class Item:
     explains: frozenset[str] = NOTHING  # its rules that replace those of a name in its brackets
     unknown: tuple[Span, ...] = ()
     suspect: bool = False  # "mild powder": known words, no food, and one letter from an allergen
-    dangling: bool = False  # ends on "and" or "may contain"
+    dangling: bool = False  # ends on "and" or "may contain", or has "of" and no source
     opens: Stance | None = None
     claims: frozenset[str] = NOTHING
     plain: bool = False  # a recognised food that says nothing about its neighbours
@@ -65,6 +66,12 @@ def read_item(text: str, list_languages: int = 0) -> Item | None:
 def percent_in(text: str) -> float | None:
     stated = _PERCENT.search(text)
     return float(stated[1].replace(",", ".")) if stated else None
+
+
+def claims_from(denied: Iterable[Meaning], beside: frozenset[str]) -> frozenset[str]:
+    """What denying these promises. All oats are "naturally gluten free", contaminated or not."""
+    claims = NOTHING.union(*(meaning.claim for meaning in denied))
+    return claims - {"gluten-free"} if "by-nature" in beside else claims
 
 
 def _read(text: str, list_languages: int) -> Item | None:
@@ -87,7 +94,7 @@ def _read(text: str, list_languages: int) -> Item | None:
     if has_marker:
         _add_statements(item)
     item.suspect = not _VAGUE.isdisjoint(kinds) and _is_suspect(terms)
-    item.dangling = _is_dangling(terms)
+    item.dangling = _is_dangling(terms) or (Kind.OF in kinds and _has_lost_its_source(terms))
     item.plain = item.is_food and not (has_marker or item.unknown or item.suspect or item.dangling)
     return item
 
@@ -131,7 +138,7 @@ def _add_statements(item: Item) -> None:
     # In "gluten free rice and oats" nothing says which the claim covers, so it covers neither.
     # "No added gluten" does not promise that there is none.
     if foods < 2 and Kind.ADDED not in item.kinds:
-        item.claims = NOTHING.union(*(meaning.claim for meaning in denied))
+        item.claims = claims_from(denied, item.traits)
 
 
 def _is_hedged(text: str, terms: list[Term]) -> bool:
@@ -166,3 +173,10 @@ def _is_dangling(terms: list[Term]) -> bool:
     if len(terms[-1].key) > 1:
         return True
     return len(terms) > 1 and terms[-1].key != "d" and terms[-2].meaning.kind < Kind.ADDITIVE
+
+
+def _has_lost_its_source(terms: list[Term]) -> bool:
+    """As "amidon de transformé" has, when a read drops the "blé" that was printed in bold."""
+    words = [term.meaning for term in terms]
+    tail = list(takewhile(lambda word: not word.is_food, reversed(words)))[::-1]
+    return any(a.kind is Kind.OF and "follows-source" in b.has for a, b in pairwise(tail))

@@ -1,5 +1,6 @@
 """Claims that span several items: "Free from milk, egg and soya", "Cannot guarantee nut free"."""
 
+from app.diet.item.items import claims_from
 from app.diet.item.mentions import Stance
 from app.diet.item.spelling import NUMBER
 from app.diet.parser import Node
@@ -90,7 +91,7 @@ def _standalone_claims(sentence: list[Node]) -> frozenset[str]:
             return frozenset()
         claims |= item.claims
         if denied and not wordy:
-            claims.update(*(mention.meaning.claim for mention in item.mentions))
+            claims |= claims_from((each.meaning for each in item.mentions), sentence[0].item.traits)
     return frozenset(claims)
 
 

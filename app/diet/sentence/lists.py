@@ -17,7 +17,9 @@ def could_be_list(sentence: list[Node], *, is_first: bool) -> bool:
     is_alone = len(sentence) == 1 and not _has_heading(sentence)
     if is_alone and (not is_first or _is_caption(sentence[0])):
         return False
-    return not (_is_allergy_advice(sentence) or _is_nutrition(sentence) or _is_boast(sentence))
+    return not any(
+        test(sentence) for test in (_is_allergy_advice, _is_nutrition, _is_boast, _is_method)
+    )
 
 
 def _is_allergy_advice(sentence: list[Node]) -> bool:
@@ -55,6 +57,12 @@ def _is_boast(sentence: list[Node]) -> bool:
     runs_on = is_claim or first.after == ":" or "advice" in word.has
     is_prose = runs_on or len(sentence) <= _LONGEST_BOAST
     return is_prose and not _has_heading(sentence)
+
+
+def _is_method(sentence: list[Node]) -> bool:
+    """As in "Drain, add oil"."""
+    tells_cook = any("method" in node.item.traits for node in sentence[:3])
+    return tells_cook and not _has_heading(sentence)
 
 
 def _has_heading(sentence: list[Node]) -> bool:

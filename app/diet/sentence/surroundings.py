@@ -21,6 +21,12 @@ _LONGEST_ADDRESS = 6  # items
 _LONGEST_NAME = 3  # unknown words in one item of an address
 # Too many figures for a misread allergen, and not the start of an E-number.
 _CODE = re.compile(r"(?!e)(?:[a-z]{0,3}\d){4,}[a-z]{0,2}")
+# Delaware's "DE" is left out, because a German plant's number starts with it too.
+_STATES = (
+    "ak al ar az ca co ct dc fl ga hi ia id il in ks ky la ma md me mi mn mo ms mt nc nd ne nh nj "
+    "nm nv ny oh ok or pa ri sc sd tn tx ut va vt wa wi wv wy"
+)
+_STATE_AND_ZIP = re.compile(rf"\b(?:{_STATES.replace(' ', '|')})\.?\s+\d{{5}}\b", re.IGNORECASE)
 
 
 def mark_title(nodes: list[Node]) -> None:
@@ -48,6 +54,11 @@ def mark_small_print(sentence: list[Node], previous: Node) -> None:
     _mark_nutrients(sentence)
     if not any(node.item.is_food for node in sentence):
         _mark_codes(sentence)
+
+
+def has_american_address(text: str, after_list: list[Node]) -> bool:
+    """As in "Chicago, IL 60601"."""
+    return bool(_STATE_AND_ZIP.search(text, after_list[0].offset))
 
 
 def _mark_advice(sentence: list[Node]) -> None:
