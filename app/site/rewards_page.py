@@ -22,8 +22,8 @@ blueprint = Blueprint("rewards_page", __name__)
 @blueprint.get("/rewards")
 def rewards() -> ResponseReturnValue:
     coming = outlook(require_user())
-    # Stripe sends the buyer back a moment before its webhook reaches us.
-    confirming = "checkout" in request.args and coming.subscription is None
+    # Stripe sends the buyer back a moment before we have read their subscription and its invoice.
+    confirming = "checkout" in request.args and not (coming.subscription and coming.has_invoices)
     if is_htmx():
         return "", 204, {} if confirming else {"HX-Refresh": "true"}
     return render_template("rewards/rewards.html", coming=coming, confirming=confirming)

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
 
+from app.billing import claims, mirror
 from app.billing.prices import MINIMUM_CHARGE, USUAL_MINIMUM_CHARGE, percent_of
 from app.core.database import db
 from app.core.models import Mail
@@ -61,8 +62,14 @@ def test_a_cancelled_subscription_shows_its_last_day(world, buyer, page):
     assert "Premium lasts until 10 April 2027" in page()
 
 
-def test_back_from_checkout_the_page_waits_for_stripe(world, buyer, page):
+def test_back_from_checkout_the_page_waits_for_stripe(world, buyer, page, monkeypatch):
     world.stripe.act.pay_checkout(buyer.checkout())
+    assert "waiting for Stripe" in page("/rewards?checkout=done")
+    # A visit stores the subscription a moment before its invoice, which a referral's date needs.
+    with monkeypatch.context() as patch, claims.holding(buyer.id) as claim:
+        patch.setattr(mirror, "refresh_invoices", lambda claim: None)
+        mirror.refresh(claim)
+    assert outlook(buyer.id).subscription
     assert "waiting for Stripe" in page("/rewards?checkout=done")
     world.catch_up()
     assert "Thank you for subscribing" in page("/rewards?checkout=done")
