@@ -37,7 +37,7 @@ services:
   worker:
     <<: *process
     command: munchable worker
-    # Time to finish a chunk. One that is cut short is picked up when its lease ends.
+    # Time to finish the item in hand. One that is cut short is picked up when its lease ends.
     stop_grace_period: 1m
     deploy:
       replicas: 2
@@ -45,6 +45,7 @@ services:
   scheduler:
     <<: *process
     command: munchable scheduler
+    stop_grace_period: 1m
 
   migrate:
     <<: *app

@@ -15,7 +15,7 @@ from app.core.database import db
 from app.core.leases import lease_end
 from app.core.logs import gist
 from app.core.models import JobRecord
-from app.core.pauses import is_paused, refuse_if_paused
+from app.core.pauses import is_paused, must_break_off, refuse_if_paused
 from app.core.settings import settings
 from app.rewards import apply
 from jobs.job import Timed
@@ -68,7 +68,7 @@ def run_alone(name: str) -> Counter[str]:
     refuse_if_paused(name)
     ensure_records()
     outcomes = job.timed.run() if job.timed else Counter()
-    while job.backlog and _is_past(job.backlog.next_due()) and not is_paused(name):
+    while job.backlog and _is_past(job.backlog.next_due()) and not must_break_off(name):
         outcomes.update(job.backlog.run_chunk())
     _finish(name, outcomes)
     return outcomes
@@ -90,8 +90,8 @@ def _run_timed(name: str, timed: Timed) -> None:
     if claimed:
         with _lease_renewed(name):
             outcomes = timed.run()
-        # A pause may have cut the run short, and then its time is still owed.
-        _finish(name, outcomes, served_until=served if is_paused(name) else started)
+        # A pause or a stop may have cut the run short, and then its time is still owed.
+        _finish(name, outcomes, served_until=served if must_break_off(name) else started)
 
 
 @contextmanager

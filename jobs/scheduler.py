@@ -10,18 +10,18 @@ import time
 from redis import RedisError
 from sqlalchemy.exc import DBAPIError
 
+from app.core import stop
 from app.core.database import db
 from app.core.logs import gist
 from jobs import watch
 from jobs.queue import TICK_SECONDS, connect, offer
 from jobs.status import due_now
-from jobs.stop import Stop
 
 log = logging.getLogger(__name__)
 
 
 def schedule_until_stopped() -> None:
-    stop = Stop()
+    stop.listen()
     log.info("The scheduler has started")
     queue, next_watch = connect(), 0.0
     while not stop.asked:

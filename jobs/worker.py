@@ -1,4 +1,4 @@
-"""RQ's worker, made to outlive a failure of Redis and to stop only between jobs."""
+"""RQ's worker, made to outlive a failure of Redis and never to stop in the middle of a step."""
 
 import logging
 import time
@@ -10,9 +10,9 @@ from rq import SimpleWorker
 from rq.exceptions import StopRequested
 from rq.worker import WorkerStatus
 
+from app.core import stop
 from jobs import watch
 from jobs.queue import TICK_SECONDS, connect
-from jobs.stop import Stop
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class Worker(SimpleWorker):
     dequeue_timeout = TICK_SECONDS
     max_connection_wait_time = 2.0
 
-    def __init__(self, stop: Stop) -> None:
+    def __init__(self) -> None:
         queue = connect()
         super().__init__(
             [queue],
@@ -32,14 +32,16 @@ class Worker(SimpleWorker):
             worker_ttl=watch.EVERY_SECONDS,
             maintenance_interval=watch.EVERY_SECONDS,
         )
-        self.stop = stop
 
     def request_stop(self, signum: int, frame: FrameType | None) -> None:
-        self.stop.ask()
+        stop.ask()
 
     def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
-        """RQ calls this after each job, and before each wait for a message or for Redis."""
-        if self.stop.asked and self.get_state() != WorkerStatus.BUSY:
+        """RQ calls this after each job, and around each wait for a message or for Redis.
+
+        A message that has just been taken is dropped. The scheduler offers its work again.
+        """
+        if stop.asked and self.get_state() != WorkerStatus.BUSY:
             raise StopRequested
         super().heartbeat(timeout, pipeline)
 
@@ -54,11 +56,11 @@ class Worker(SimpleWorker):
 
 def work_until_stopped() -> None:
     """RQ's worker quits if Redis fails at any moment but while it waits, so we start another."""
-    stop = Stop()
+    stop.listen()
     log.info("A worker has started")
     while not stop.asked:
         try:
-            Worker(stop).work(logging_level="WARNING")
+            Worker().work(logging_level="WARNING")
         except RedisError as error:
             log.warning("The worker cannot reach Redis: %s", error)
         if not stop.asked:

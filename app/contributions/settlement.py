@@ -24,7 +24,7 @@ from app.contributions.periods import following, settles_at
 from app.contributions.rewards import CAN_EARN, lock_rewards, origin_in_sql
 from app.core import clock
 from app.core.database import db, insert
-from app.core.pauses import is_paused
+from app.core.pauses import must_break_off
 from app.core.settings import settings
 from app.rewards import ledger
 
@@ -40,7 +40,7 @@ def settle_months(dry_run: bool = False) -> Counter[str]:
     for user_id, period in top_ups.owed():
         if dry_run:
             outcomes["topped_up"] += 1
-        elif not is_paused(JOB):
+        elif not must_break_off(JOB):
             outcomes["topped_up"] += top_ups.top_up(user_id, period)
             db.session.commit()
     return +outcomes
@@ -64,7 +64,7 @@ def _settle(period: str) -> int:
     if next_user is not None:
         _leave_out_what_does_not_count(period)
     while next_user is not None:
-        if is_paused(JOB):
+        if must_break_off(JOB):
             return settled
         last_user = next_user + USERS_PER_TRANSACTION - 1
         settled += _reward_users(period, next_user, last_user)

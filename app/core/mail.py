@@ -18,7 +18,7 @@ from app.core import clock
 from app.core.database import db, insert
 from app.core.leases import take_first
 from app.core.models import Mail
-from app.core.pauses import is_paused
+from app.core.pauses import must_break_off
 from app.core.prepared import Prepared
 from app.core.settings import settings
 
@@ -75,7 +75,7 @@ def send_due() -> Counter[str]:
     if not settings().smtp_url:
         return outcomes
     with _connect() as server:
-        while outcomes.total() < CHUNK and not is_paused(JOB):
+        while outcomes.total() < CHUNK and not must_break_off(JOB):
             if not (mail := _claim(urgent=True) or _claim(urgent=False)):
                 break
             outcomes[_send(server, mail)] += 1

@@ -1,10 +1,10 @@
-"""The kill switch. A long job asks `is_paused` between items, so a pause takes hold at once."""
+"""The kill switch."""
 
 from datetime import datetime
 
 from sqlalchemy import bindparam, select
 
-from app.core import clock
+from app.core import clock, stop
 from app.core.database import db, insert
 from app.core.errors import Refusal
 from app.core.models import JobRecord
@@ -15,6 +15,11 @@ _PAUSED_AT = Prepared(select(JobRecord.paused_at).where(JobRecord.name == bindpa
 
 def is_paused(job: str) -> bool:
     return _PAUSED_AT.value(job=job) is not None
+
+
+def must_break_off(job: str) -> bool:
+    """A long job asks between items, so that a pause or a stop takes hold at once."""
+    return stop.asked or is_paused(job)
 
 
 def refuse_if_paused(job: str) -> None:

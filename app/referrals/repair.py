@@ -9,7 +9,7 @@ from sqlalchemy import String, cast, func, select
 from app.billing import claims
 from app.billing.models import Customer, Invoice
 from app.core.database import db, lock
-from app.core.pauses import is_paused
+from app.core.pauses import must_break_off
 from app.referrals import vouchers
 from app.referrals.models import VOUCHER_ORIGIN, Voucher
 from app.referrals.reports import Report, attempt, tally
@@ -24,7 +24,7 @@ def repair_vouchers() -> Counter[str]:
     return tally(
         attempt("voucher", voucher_id, _repair)
         for voucher_id, _ in _open_vouchers()
-        if not is_paused(JOB)
+        if not must_break_off(JOB)
     )
 
 

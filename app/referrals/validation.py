@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, func, select, update
 from app.core import clock
 from app.core.database import db
 from app.core.leases import lease_end, take_first
-from app.core.pauses import is_paused, refuse_if_paused
+from app.core.pauses import must_break_off, refuse_if_paused
 from app.core.prepared import Prepared
 from app.core.settings import settings
 from app.referrals import checks, decisions, evidence
@@ -41,7 +41,7 @@ def next_due() -> datetime | None:
 def check_due() -> Counter[str]:
     """Decide one chunk of the referrals that are due."""
     outcomes: Counter[str] = Counter()
-    while outcomes.total() < CHUNK and not is_paused(JOB) and (referral_id := _claim()):
+    while outcomes.total() < CHUNK and not must_break_off(JOB) and (referral_id := _claim()):
         report = attempt("referral", referral_id, _decide_daily)
         if report.outcome == FAILED:
             _set_due((Referral.id == referral_id) & _ready(), clock.now() + RETRY)
@@ -55,7 +55,7 @@ def check_missed() -> Counter[str]:
     return tally(
         attempt("referral", referral_id, _decide_missed)
         for referral_id in _missed_ids()
-        if not is_paused(JOB)
+        if not must_break_off(JOB)
     )
 
 

@@ -16,7 +16,7 @@ from app.core import clock
 from app.core.alerts import alert
 from app.core.database import db
 from app.core.errors import Refusal
-from app.core.pauses import is_paused
+from app.core.pauses import must_break_off
 from app.rewards.ledger import held_percent
 from app.rewards.models import LIVE, LedgerEntry, Redemption, State
 from app.rewards.reconcile import Reconciliation
@@ -34,7 +34,9 @@ def apply_due() -> Counter[str]:
     """Visit one chunk of the customers who are due. Any number of processes can share them."""
     ensure_coupon = cache(coupons.ensure_coupon)
     outcomes: Counter[str] = Counter()
-    while outcomes["visited"] < CHUNK and not is_paused(JOB) and (claim := claims.claim_next()):
+    while outcomes["visited"] < CHUNK and not must_break_off(JOB):
+        if not (claim := claims.claim_next()):
+            break
         outcomes.update(_visit(claim, ensure_coupon), visited=1)
     return outcomes
 

@@ -10,7 +10,7 @@ from app.accounts.users import notify
 from app.billing.models import Invoice, Subscription
 from app.core import clock
 from app.core.database import db
-from app.core.pauses import is_paused
+from app.core.pauses import must_break_off
 from app.core.settings import settings
 from app.rewards.outlook import outlook
 
@@ -36,7 +36,7 @@ def warn_of_charges() -> Counter[str]:
     )
     outcomes: Counter[str] = Counter()
     for user_id, invoice_id in db.session.execute(ending_free_months).all():
-        if is_paused(JOB):
+        if must_break_off(JOB):
             break
         bill = outlook(user_id).next_bill
         if bill and bill.amount:

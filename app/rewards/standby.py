@@ -9,7 +9,7 @@ from app.billing import claims, mirror
 from app.billing.models import Customer
 from app.core import clock
 from app.core.database import db
-from app.core.pauses import is_paused
+from app.core.pauses import is_paused, must_break_off
 from app.rewards import apply
 
 JOB = "read-payments"
@@ -26,7 +26,9 @@ def next_due() -> datetime | None:
 
 def read_payments() -> Counter[str]:
     outcomes: Counter[str] = Counter()
-    while outcomes["read"] < apply.CHUNK and (claim := claims.claim_next(_HAS_NEWS)):
+    while outcomes["read"] < apply.CHUNK and not must_break_off(JOB):
+        if not (claim := claims.claim_next(_HAS_NEWS)):
+            break
         try:
             mirror.refresh(claim)
         finally:

@@ -13,7 +13,7 @@ from app.catalog.models import Revision
 from app.core import clock
 from app.core.database import db, insert
 from app.core.errors import Refusal
-from app.core.pauses import is_paused
+from app.core.pauses import must_break_off
 from app.core.settings import settings
 from app.scans.models import Profile, SavedProduct
 from app.scans.people import Household, household_of
@@ -93,7 +93,7 @@ def mail_changes(dry_run: bool = False) -> Counter[str]:
     due = _later(unmailed).join(Profile).with_only_columns(Profile.id, Profile.user_id).distinct()
     owners = db.session.execute(due).all()
     for start in range(0, len(owners), OWNERS_PER_TRANSACTION):
-        if is_paused(JOB):
+        if must_break_off(JOB):
             break
         users = dict(owners[start : start + OWNERS_PER_TRANSACTION])
         theirs = SavedProduct.profile_id.in_(users)

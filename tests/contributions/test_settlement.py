@@ -250,7 +250,7 @@ def test_someone_who_is_paid_and_leaves_during_a_pause_holds_up_nobody(
     clock.set(SETTLEMENT)
     with monkeypatch.context() as patch:
         patch.setattr(settlement, "USERS_PER_TRANSACTION", 1)
-        patch.setattr(settlement, "is_paused", lambda job: bool(rewards()))
+        patch.setattr(settlement, "must_break_off", lambda job: bool(rewards()))
         assert settle_months() == {"settled": 1}
     personal_data.erase(leaver.id)
     users.erase(leaver.id)

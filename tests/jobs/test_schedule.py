@@ -6,7 +6,7 @@ import pytest
 from app.billing import claims, inbox
 from app.billing.plan import is_premium
 from app.contributions.months import months
-from app.core import pauses
+from app.core import pauses, stop
 from app.core.errors import Refusal
 from app.rewards import ledger
 from jobs import runner
@@ -56,6 +56,25 @@ def test_a_paused_job_waits_and_catches_up_when_resumed(world, buyer):
     pauses.resume("settle-rewards")
     world.catch_up()
     assert granted(buyer) == [6]
+
+
+@pytest.mark.parametrize(
+    ("job", "part"), [("settle-rewards", "timed"), ("apply-rewards", "backlog")]
+)
+def test_a_worker_that_is_told_to_stop_leaves_the_work_due(
+    world, buyer, clock, monkeypatch, job, part
+):
+    buyer.subscribe()
+    buyer.contribute(3)
+    buyer.skip_to(at("2027-04-08T03:59"))
+    buyer.grant(20)
+    clock.advance(minutes=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(stop, "asked", True)
+        runner.run_part(job, part)
+    assert (buyer.statuses, (job, part) in due_now()) == (["earned"], True)
+    world.catch_up()
+    assert granted(buyer) == [20, 6]
 
 
 def test_checkout_works_while_every_job_is_paused(buyer):

@@ -34,14 +34,16 @@ def at_rest(deployment):
 
 
 @pytest.mark.parametrize("name", ["worker", "scheduler"])
-def test_a_stop_in_the_middle_of_a_message_neither_repeats_it_nor_is_lost(at_rest, name):
-    mail.queue("someone@example.com", "Hello", "There", user_id=None)
+def test_a_stop_in_the_middle_of_a_message_finishes_it_and_leaves_the_next(at_rest, name):
+    for recipient in ("one@example.com", "two@example.com"):
+        mail.queue(recipient, "Hello", "There", user_id=None)
     db.session.commit()
     with Interrupting(lambda: at_rest.processes[name].terminate()).open() as mailbox:
         at_rest.start(name, SMTP_URL=mailbox.url, MUNCHABLE_BASE_URL=at_rest.url)
         assert at_rest.processes[name].wait(60) == 0
-    assert len(mailbox.messages) == 1
-    assert db.session.scalars(select(Mail.due_at)).all() == [None]
+    [message] = mailbox.messages
+    [left] = db.session.scalars(select(Mail).where(Mail.due_at.is_not(None)))
+    assert (left.recipient != message["To"], left.attempts) == (True, 0)
 
 
 def test_a_worker_finishes_its_job_before_it_stops_even_with_redis_gone(at_rest, redis, configure):
