@@ -123,10 +123,10 @@ def test_kills_a_flush_restarts_and_two_schedulers_lose_and_double_nothing(
         obstacle.execute("SELECT 1 FROM customers FOR UPDATE")
         for name in ("scheduler 1", "scheduler 2", "worker 1", "worker 2"):
             deployment.start(name)
-        stuck = text("SELECT application_name FROM pg_stat_activity WHERE wait_event = :event")
-        settler = deployment.wait(
-            lambda: db.session.scalar(stuck, {"event": "transactionid"}), "the earn pass"
-        )
+        stuck = text(
+            "SELECT application_name FROM pg_stat_activity WHERE :pid = ANY(pg_blocking_pids(pid))"
+        ).bindparams(pid=obstacle.info.backend_pid)
+        settler = deployment.wait(lambda: db.session.scalar(stuck), "the earn pass")
         deployment.kill(settler)
         assert count(ContributionReward) == 0
 
