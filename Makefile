@@ -20,7 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: install .venv/installed-dev
-	@for name in verdicts labels catalog lookup settlement applying referrals pages commands; do \
+	@for name in verdicts labels catalog lookup settlement applying audit referrals pages commands; do \
 		echo "== $$name"; $(BIN)/python -m bench.$$name || failed=1; \
 	done; exit $${failed:-0}
 
