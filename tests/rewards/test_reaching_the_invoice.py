@@ -242,6 +242,20 @@ def test_a_later_reward_never_shares_a_bill_with_one_that_a_void_brings_back(wor
     assert subscriber.bills in ([1000, 1000, 500], [1000, 800, 700])
 
 
+def test_a_plan_change_that_leaves_too_little_to_charge_takes_the_whole_reward_once(
+    world, subscriber, clock
+):
+    subscriber.grant(50)
+    world.catch_up()
+    # 16 days of 31 are used, so 516p is due before the reward.
+    subscriber.skip_to(clock.now + timedelta(days=16))
+    world.stripe.act.change_plan(subscriber.subscription["id"])
+    world.catch_up()
+    subscriber.renew()
+    assert [invoice["total"] for invoice in subscriber.invoices] == [1000, 16, 1000]
+    assert (subscriber.bills, subscriber.statuses) == ([1000, 0, 1016], ["applied"])
+
+
 def test_what_is_unpaid_when_a_subscription_ends_is_voided_and_returned(world, subscriber, clock):
     subscriber.grant(20)
     world.stripe.act.change_card(subscriber.customer, cards.FAILS_LATER)

@@ -60,7 +60,9 @@ def check_so_far(invoices, subscriptions, most_earned):
     running = [s for s in subscriptions if s["status"] not in ("canceled", "incomplete_expired")]
     assert len(running) <= 1, "two subscriptions are running"
     for invoice, _ in billed(invoices):
-        assert not 0 < invoice["total"] < 30, f"{invoice['id']} is too small to charge"
+        # A plan change credits unused time, which was unknown when the coupon went on.
+        if all(line["amount"] >= 0 for line in invoice["lines"]["data"]):
+            assert not 0 < invoice["total"] < 30, f"{invoice['id']} is too small to charge"
 
 
 def balance(invoices, earned, database):
