@@ -16,6 +16,16 @@ NOT_PAGES = re.compile(r"/(static|api|r|sandbox/labels)/|/(account/export|metric
 BISCUITS, RICE_CAKES, MISSING = "9529900000022", "9529900000015", "9529900770017"
 SAME_FOR_A_VISITOR = {"/", "/pricing", "/privacy", "/licenses", "/scan", "/search", "/sandbox"}
 NARROWEST = {"width": 320, "height": 640}
+# The text is in the device's own font, so a page that only just fits here fails elsewhere.
+TEXT_SIZES = ["100%", "150%"]
+WIDTH_WITH_TEXT = """size => {
+    const root = document.documentElement;
+    root.style.fontSize = size;
+    const lastTab = document.querySelector('.tabs > :last-child');
+    const width = Math.max(root.scrollWidth, lastTab?.getBoundingClientRect().right ?? 0);
+    root.style.fontSize = '';
+    return Math.round(width);
+}"""
 
 
 class Inspector:
@@ -45,8 +55,9 @@ class Inspector:
         for violation in violations:
             nodes = [node["html"][:100] for node in violation["nodes"]]
             self.faults.append(f"{where}: {violation['id']}: {nodes}")
-        if page.evaluate("document.documentElement.scrollWidth") > NARROWEST["width"]:
-            self.faults.append(f"{where} scrolls sideways")
+        for size in TEXT_SIZES:
+            if page.evaluate(WIDTH_WITH_TEXT, size) > NARROWEST["width"]:
+                self.faults.append(f"{where} is wider than the screen with text at {size}")
 
     def visit(self, *paths):
         for path in paths:
