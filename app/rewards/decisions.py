@@ -38,6 +38,7 @@ class Confirm:
 class Spend:
     redemption: Redemption
     invoice: Invoice
+    discount_id: str
 
 
 @dataclass(frozen=True)
@@ -125,16 +126,16 @@ def _account_for_invoices(position: Position) -> Step | None:
     for invoice in position.invoices:
         if invoice.status not in FINALISED or invoice.id in explained:
             continue
-        coupons = {position.coupon_of(d) for d in position.ours(invoice) if d["amount"] > 0}
+        taken = {position.coupon_of(d): d["id"] for d in position.ours(invoice) if d["amount"] > 0}
         carried = [
             redemption
             for redemption in position.redemptions
-            if redemption.coupon in coupons
+            if redemption.coupon in taken
             and redemption.subscription_id == invoice.subscription_id
             and redemption.after_invoice < invoice.id
         ]
         if live and live in carried:
-            return Spend(live, invoice)
+            return Spend(live, invoice, taken[live.coupon])
         available = position.free + (live.percent if live else 0)
         if earlier := _closed_try(position, carried, available):
             # The live one holds the very rewards that this invoice has used.

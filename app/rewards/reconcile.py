@@ -85,8 +85,8 @@ class Reconciliation:
             case Confirm(redemption, discount_id):
                 redemption.state, redemption.discount_id = State.ATTACHED, discount_id
                 self.claim.commit()
-            case Spend(redemption, invoice):
-                redemption.invoice_id = invoice.id
+            case Spend(redemption, invoice, discount_id):
+                redemption.invoice_id, redemption.discount_id = invoice.id, discount_id
                 close(self.claim, redemption, State.SPENT)
                 self.outcomes["spent"] += 1
             case Close(redemption, state):

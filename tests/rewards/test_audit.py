@@ -95,12 +95,16 @@ def test_an_open_checkout_does_not_explain_an_earlier_invoice(world, stripe, spe
 def billed_with(monkeypatch, change):
     """As if Stripe showed what `change` makes of the one line that it does show."""
     [line] = reward_lines()
-    db.session.execute(update(Redemption).values(discount_id=line.discount["id"]))
     monkeypatch.setattr(audit, "reward_lines", lambda *_: iter(change(line)))
 
 
 def with_no_coupon(line, **changes):
     return replace(line, discount={**line.discount, "coupon": None}, **changes)
+
+
+def test_a_reward_spent_at_checkout_is_known_once_its_coupon_is_deleted(spent, monkeypatch):
+    billed_with(monkeypatch, lambda line: [with_no_coupon(line)])
+    assert audit_problems() == []
 
 
 @pytest.mark.parametrize(
