@@ -1,22 +1,29 @@
 """PostgreSQL and Redis, started for the tests on loopback and stopped after them."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
 
 from tests.support import program
 
+# Below the system's own range, where any outgoing connection could take a server's port before it
+# starts, or while it restarts.
+PORTS = range(20_000, 32_000)
+
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    while True:
+        with socket.socket() as listener, suppress(OSError):
+            listener.bind(("127.0.0.1", secrets.choice(PORTS)))
+            return listener.getsockname()[1]
 
 
 def wait_until(condition, seconds=60, what="a condition"):
