@@ -64,7 +64,7 @@ def _read(text: str) -> Reading:
     if len(parsed.sentences) > 1 and has_american_address(text, parsed.sentences[1]):
         reading.traits.add("american")
     if "savoury" not in reading.traits:
-        reading.sweet_from = _sweet_from(reading.leading)
+        reading.sweet_from = _sweet_from(reading)
     if not reading.has_list:
         reading.flaws.append((Flaw.NO_LIST, None))
     return reading
@@ -124,13 +124,17 @@ def _read_sentence(reading: Reading, sentence: list[Node]) -> None:
                 reading.places = 0
 
 
-def _sweet_from(leading: list[Node]) -> int:
-    """Sugar that comes just before the salt is a seasoning, unless it is the main ingredient."""
-    for node, following in zip_longest(leading, leading[1:]):
-        if node.place < _MAJOR_PLACES and "sweet" in node.item.traits:
-            is_seasoning = following and "salt" in following.item.traits and node.place
-            if not is_seasoning:
+def _sweet_from(reading: Reading) -> int:
+    """Sugar is a seasoning just before the salt, or after the oil of a salted snack."""
+    is_fried = False
+    for node, following in zip_longest(reading.leading, reading.leading[1:]):
+        traits = node.item.traits
+        if node.place < _MAJOR_PLACES and "sweet" in traits:
+            is_salted = is_fried or (following and "salt" in following.item.traits)
+            if not (is_salted and node.place):
                 return node.offset
+        if node.place == 1 and "fat" in traits and "salt" in reading.traits:
+            is_fried = Kind.CROP in reading.leading[0].item.kinds
     return MAX_CHARACTERS
 
 

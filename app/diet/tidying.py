@@ -5,6 +5,7 @@ import re
 
 from app.diet.item.misreads import resembled
 from app.diet.item.spelling import spell
+from app.diet.separators import separate
 from app.diet.vocabulary.index import vocabulary
 from app.diet.vocabulary.meanings import Kind
 
@@ -17,8 +18,6 @@ _WEB_ADDRESS = re.compile(
     re.VERBOSE,
 )
 _SIGNS_OF_ADDRESS = (".co", "www", "@", "://")
-_SHORT_LINE = 25
-_NO_COMMAS = re.compile(r"(?:[^,;\n]*+\n){2}[^,;]*+\Z|(?=.*? )(?:[^,;\n]++\n){3}")
 _DASH = re.compile(r"(?<!\w)_*+([^\W\d_]++)[_*]*+(\s++-\s++)(?=[_*]*+([^\W\d_]++))")
 _HAS_DASH = re.compile(r"-(?<=\s-)\s")
 
@@ -32,16 +31,7 @@ def tidy(text: str) -> str:
         text = _WEB_ADDRESS.sub(_shorten_address, text)
     if _HAS_DASH.search(text):
         text = _DASH.sub(_mend_dash, text)
-    if "\n" in text and _is_one_a_line(text):
-        lines = text.rstrip()
-        text = re.sub(r"(?<![-:.(\n])(?<![-:.(\n]\r)\n", "•", lines) + text[len(lines) :]
-    return text
-
-
-def _is_one_a_line(text: str) -> bool:
-    """With short lines and no commas, only a line end separates "cocoa" from "butter"."""
-    lengths = sorted(map(len, text.split("\n")))
-    return lengths[len(lengths) // 2] < _SHORT_LINE and bool(_NO_COMMAS.match(text))
+    return separate(text)
 
 
 def _unmark(markup: re.Match[str]) -> str:

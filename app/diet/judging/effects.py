@@ -42,7 +42,7 @@ def effects(
     replaced = {old: new for name in sorted(softeners) for old, new in known[name].replaces.items()}
     freed = {condition for name in softeners for condition in known[name].frees}
     if stance in _PREFACES:
-        replaced = {}
+        replaced, freed = {}, set()
         setting |= {"warned"}
     if stance is not Stance.LISTED:
         setting |= {"stated"}

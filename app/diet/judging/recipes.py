@@ -10,6 +10,7 @@ from app.diet.vocabulary.meanings import Kind, Meaning
 _PARTS_TO_READ = 12
 _AGENTS = frozenset({Kind.ADDITIVE, Kind.STAPLE, Kind.FORM})
 _SOLIDS = frozenset({"cocoa", "fat", "milk"})  # what the law has a chocolate state
+_ADDED_IN_TRACES = ("flavour", "lecithin")
 _BASES = frozenset({Kind.CROP, Kind.DAIRY, Kind.STAPLE})
 _BARE_FOODS = frozenset({Kind.AND, Kind.CROP, Kind.MEAT, Kind.FRUIT, Kind.FOOD, Kind.STAPLE})
 _INITIALS = frozenset({Kind.LETTER, Kind.AND, Kind.OR})
@@ -21,7 +22,8 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
     node, meaning = nodes[at], mention.meaning
     if mention.sourced or _is_remark(node, mention, is_first=not at):
         return True
-    parts = _parts(nodes, at)
+    listed = _parts(nodes, at)
+    parts = [part.item for part in listed]
     if meaning.kind is Kind.ROLE:
         if "sulphite" in meaning.usually and _lacks_its_own_agent(node, parts):
             return False
@@ -34,11 +36,13 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
             return True
         if meaning.kind is not Kind.DISH:
             return False
-    if not parts:
+    # "Pesto (preservative: E202)" does not say what is preserved.
+    foods = [part.item for part in listed if not _is_additive(part, listed)]
+    if not (foods if meaning.kind is Kind.DISH else parts):
         return False
     # "Pasta (tomato, spinach)" names flavours, and "pasta in sauce (…)" describes the sauce.
     if meaning.made_with:
-        has_base = any(_is_base(part, "wheat" in meaning.made_with) for part in parts)
+        has_base = any(_is_base(part, "wheat" in meaning.made_with) for part in foods)
         if not has_base or _is_served_with(node.item):
             return False
     if len(parts) == 1 and Kind.AND not in parts[0].kinds:
@@ -49,6 +53,15 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
     are_few = len(parts) <= 2 or all(Kind.MEAT in part.kinds for part in parts)
     are_flavours = are_few and all(_is_flavour(part, meaning) for part in parts)
     return not are_flavours and not all(part.allergens_only for part in parts)
+
+
+def _is_additive(part: Node, among: list[Node]) -> bool:
+    """By its name, or by the job that stands before it: "thickener: cornflour"."""
+    item, place = part.item, among.index(part)
+    if part.before == ":" and place and Kind.ROLE in among[place - 1].item.kinds:
+        return True
+    is_named = not item.kinds.isdisjoint((Kind.ROLE, Kind.ADDITIVE))
+    return Kind.AND not in item.kinds and (is_named or not item.traits.isdisjoint(_ADDED_IN_TRACES))
 
 
 def _is_source(part: Item, whole: Meaning) -> bool:
@@ -76,7 +89,7 @@ def _stated(item: Item) -> set[str]:
     return {trait for meaning in stated for trait in meaning.has}
 
 
-def _parts(nodes: list[Node], at: int) -> list[Item]:
+def _parts(nodes: list[Node], at: int) -> list[Node]:
     """The foods in an item's brackets or after its colon, unless they are only examples."""
     node = nodes[at]
     listed = [nodes[part] for part in node.parts[:_PARTS_TO_READ]] if node.parts else []
@@ -92,7 +105,7 @@ def _parts(nodes: list[Node], at: int) -> list[Item]:
         for part in listed
         if part.item.is_food and (part.item.opens or part.stance) is Stance.LISTED
     ]
-    return [] if _fall_short(foods, node) else [part.item for part in foods]
+    return [] if _fall_short(foods, node) else foods
 
 
 def _fall_short(parts: list[Node], whole: Node) -> bool:
