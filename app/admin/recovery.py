@@ -55,9 +55,12 @@ def recover() -> Counter[str]:
         return outcomes
 
 
-def _earn_again(user_id: int, at_most: int) -> bool:
+def _earn_again(user_id: int, worth: range) -> bool:
     """What an operator's approval or dismissal had granted, and repeating it would grant twice."""
-    return lost_decisions.validate_again(user_id, at_most) or top_ups.pay_one_left_out(user_id)
+    left_out = top_ups.left_out_percent(user_id)
+    if lost_decisions.validate_again(user_id, range(worth.start - left_out, worth.stop)):
+        return True
+    return left_out >= worth.start and top_ups.pay_one_left_out(user_id)
 
 
 def _forget_checkouts_and_keys(ours: set[str]) -> Counter[str]:

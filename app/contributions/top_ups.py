@@ -40,19 +40,20 @@ def top_up_revision(revision_id: int) -> None:
         top_up(earning.user_id, earning.period)
 
 
+def left_out_percent(user_id: int) -> int:
+    """What dismissing every report on the user's settled products could still pay."""
+    products = _left_out_of(user_id).with_only_columns(func.count())
+    return percent_for(db.session.execute(products).scalar_one())
+
+
 def pay_one_left_out(user_id: int) -> bool:
     """After a restore, for a product that Stripe has paid for though it does not count here.
 
     Its revision is left as it is. The caller commits.
     """
     lock_rewards()
-    left_out = db.session.scalar(
-        select(LeftOut)
-        .join(Revision, Revision.id == LeftOut.revision_id)
-        .where(LeftOut.user_id == user_id, Revision.state != State.RETIRED)
-        .order_by(LeftOut.revision_id.desc())
-        .limit(1)
-    )
+    newest_first = _left_out_of(user_id).order_by(LeftOut.revision_id.desc())
+    left_out = db.session.scalar(newest_first.limit(1))
     if left_out:
         _pay(user_id, left_out.period, [left_out.revision_id])
     return left_out is not None
@@ -79,6 +80,14 @@ def _pay(user_id: int, period: str, revision_ids: Sequence[int]) -> None:
     if added:
         ledger.grant(user_id, entry, added)
         announce(reward, entry)
+
+
+def _left_out_of(user_id: int) -> Select[LeftOut]:
+    return (
+        select(LeftOut)
+        .join(Revision, Revision.id == LeftOut.revision_id)
+        .where(LeftOut.user_id == user_id, Revision.state != State.RETIRED)
+    )
 
 
 def _now_counting() -> Select[int]:

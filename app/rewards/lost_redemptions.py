@@ -17,8 +17,8 @@ from app.rewards.redemptions import close, open_redemption
 # A month has one redemption, which takes a few steps, and one more for each reward earned again.
 MAX_STEPS = 1000
 
-# Grants a user one reward that is still to be decided, of at most this percent, if there is one.
-EarnAgain = Callable[[int, int], bool]
+# Grants a user one reward that is still to be decided, if such rewards come to a percent in range.
+EarnAgain = Callable[[int, range], bool]
 
 
 class Lost(NamedTuple):
@@ -66,7 +66,7 @@ def _pay_for(lost: Lost, claim: Claim, position: Position, earn_again: EarnAgain
         return Counter({"redemptions written back": 1})
     # Under its own origin, a reward cannot be granted a second time when its turn comes again.
     # A free month may have taken only part of it.
-    if earn_again(claim.user_id, 100 if lost.coupon == 100 else short):
+    if earn_again(claim.user_id, range(1, 101) if lost.coupon == 100 else range(short, short + 1)):
         outcome = Counter({"rewards earned again": 1})
     else:
         ledger.grant(claim.user_id, f"restored:{lost.discount_id}", short)

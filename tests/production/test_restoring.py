@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from app.accounts.users import create_account, find_user
 from app.admin.recovery import recover
+from app.billing.client import client
 from app.core.database import db
 from app.core.errors import Refusal
 from app.referrals import oversight
@@ -30,7 +31,8 @@ class Site:
         self._run("pg_dump", "--format", "custom", "--file", self.dump)
 
     def restore(self):
-        self._run("pg_restore", "--clean", "--if-exists", "--single-transaction", self.dump)
+        self._run("psql", "--command", "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        self._run("pg_restore", "--single-transaction", self.dump)
 
     def person(self, name):
         return Buyer(self.world, create_account(f"{name}@example.com"))
@@ -119,6 +121,64 @@ def test_after_a_restore_an_approved_referral_is_not_rewarded_again(site):
     assert sponsor.bills == [1000, 500, 500, 1000]
     assert earlier.bills == approved.bills == [1000, 750, 1000, 1000]
     assert find_problems() == []
+
+
+@pytest.mark.parametrize("is_refused", [False, True], ids=["pending", "refused"])
+def test_a_referral_that_is_lost_in_a_restore_is_not_mistaken_for_another(site, is_refused):
+    sponsor = site.person("sponsor")
+    kept = Friend(site.world, create_account("kept@example.com"), sponsor)
+    for buyer in (sponsor, kept):
+        buyer.subscribe(new_card())
+    if is_refused:
+        oversight.refuse(kept.referral_id, "The same household")
+    site.back_up()
+    lost = Friend(site.world, create_account("lost@example.com"), sponsor)
+    lost.subscribe(new_card())
+    oversight.approve(lost.referral_id, "A colleague")
+    site.world.catch_up()
+
+    site.restore()
+    assert recover()["percent made good"] == 50 + 25
+    assert kept.state == ("refused" if is_refused else "pending")
+    for days in (17, 16, 31):
+        site.wait(days)
+    assert sponsor.bills == [1000, 500, 1000 if is_refused else 500]
+    assert kept.bills == [1000, 1000 if is_refused else 750, 1000]
+    assert find_problems() == []
+
+
+def test_after_a_restore_a_referee_who_has_left_is_known_by_the_sponsors_discount(site):
+    sponsor = site.person("sponsor")
+    staying, left = (
+        Friend(site.world, create_account(f"{name}@example.com"), sponsor) for name in "ab"
+    )
+    for buyer in (sponsor, staying, left):
+        buyer.subscribe(new_card())
+    client().v1.subscriptions.cancel(left.subscription["id"])
+    site.back_up()
+    oversight.approve(left.referral_id, "They paid for a month")
+    site.world.catch_up()
+
+    site.restore()
+    assert "percent made good" not in recover()
+    assert (staying.state, left.state) == ("pending", "validated")
+
+
+def test_a_lost_reward_does_not_use_up_a_referral_or_a_product_that_is_still_to_pay(site):
+    friend = Friend(site.world, create_account("friend@example.com"), site.person("sponsor"))
+    reported = take_out_of_service(friend.contribute()[0])
+    site.wait(40)
+    friend.subscribe(new_card())
+    site.back_up()
+    friend.grant(50)
+    site.world.catch_up()
+
+    site.restore()
+    assert recover()["percent made good"] == 50
+    dismiss(reported)
+    for days in (17, 16, 31):
+        site.wait(days)
+    assert friend.bills == [1000, 500, 730]
 
 
 def test_after_a_restore_dismissing_reports_again_pays_no_product_twice(site):
