@@ -13,6 +13,7 @@ from app.billing.models import Customer, Invoice
 from app.contributions import months, settlement
 from app.contributions.earning import Reason
 from app.contributions.models import Contribution
+from app.contributions.oversight import held_by_reports
 from app.core.database import db
 from app.core.errors import Refusal
 from app.core.pauses import is_paused
@@ -43,6 +44,7 @@ class Trail:
     months: months.Months
     # How many of their saved reads earned nothing, for each cause. No product is named.
     unearned: dict[Reason, int]
+    held_by_reports: int
     # By ledger entry.
     legs: dict[int, list[Leg]]
     invoices: list[Invoice]
@@ -67,6 +69,11 @@ class Trail:
             yield "Suspended: their products and the friends whom they referred earn nothing."
         elif not self.user.confirmed_at:
             yield "Their address is not confirmed. Their products count once it is."
+        if self.held_by_reports:
+            yield (
+                f"Reports have put {self.held_by_reports} of their products out of service. "
+                "Each earns only if its reports are dismissed."
+            )
         for name in self.paused_jobs:
             yield f"The job {name} is paused."
         if self.customer and self.customer.failures:
@@ -85,6 +92,7 @@ def trail_of(user: User) -> Trail:
     return Trail(
         user=user,
         unearned={reason: count for reason, count in saved if not reason.earned},
+        held_by_reports=held_by_reports(user.id),
         customer=db.session.get(Customer, user.id),
         outlook=outlook(user.id),
         months=months.months(user.id),

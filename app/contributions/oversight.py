@@ -6,9 +6,15 @@ from datetime import datetime
 from sqlalchemy import func, select
 
 from app.accounts.models import User
-from app.catalog.models import Revision
+from app.catalog.models import Revision, State
 from app.contributions.earning import percent_for
-from app.contributions.models import ContributionReward, Earning, Settlement
+from app.contributions.models import (
+    ContributionReward,
+    Earning,
+    Settlement,
+    in_settled_month,
+    is_left_out,
+)
 from app.contributions.periods import settles_at
 from app.core.database import db
 from app.core.settings import settings
@@ -55,6 +61,17 @@ def large_months(limit: int = 100) -> list[LargeMonth]:
         LargeMonth(user_id, email, period, count, percent_for(count), settles_at(period))
         for user_id, email, period, count in rows
     ]
+
+
+def held_by_reports(user_id: int) -> int:
+    """How many of the user's products are unpaid because they are out of service."""
+    products = (
+        select(func.count())
+        .join_from(Earning, Revision)
+        .where(Earning.user_id == user_id, Revision.state == State.OUT_OF_SERVICE)
+        .where(~in_settled_month() | is_left_out())
+    )
+    return db.session.execute(products).scalar_one()
 
 
 def monthly_totals(since: str = "") -> list[MonthlyTotal]:

@@ -19,7 +19,13 @@ from app.site import everything
 from jobs import runner
 from jobs.audit import find_problems
 from tests.admin.support import logged_actions, words
-from tests.contributions.support import caller_of, contribute, contribute_many, take_out_of_service
+from tests.contributions.support import (
+    caller_of,
+    contribute,
+    contribute_many,
+    dismiss,
+    take_out_of_service,
+)
 from tests.referrals.support import Friend, new_card, rewards
 
 WHY = {"reason": "Asked by e-mail"}
@@ -63,6 +69,20 @@ def test_the_page_says_what_holds_a_reward_up(console, buyer):
     console.submit("/admin/jobs/apply-rewards/pause", WHY)
     assert "They have no subscription" in page_of(console, buyer)
     assert "The job apply-rewards is paused" in page_of(console, buyer)
+
+
+@pytest.mark.both_databases
+def test_the_page_says_when_reports_keep_a_product_from_earning(console, buyer):
+    reported = take_out_of_service(buyer.contribute(2)[0])
+    assert "Reports have put 1 of their products" in page_of(console, buyer)
+    dismiss(reported)
+    assert "Reports have put" not in page_of(console, buyer)
+
+
+def test_a_reward_on_an_open_checkout_is_said_to_wait_for_it(console, buyer):
+    buyer.grant(20)
+    buyer.checkout()
+    assert "20% comes off when that checkout is paid" in page_of(console, buyer)
 
 
 def test_a_user_is_found_by_number_or_stripe_id_and_a_miss_says_so(console, buyer):
