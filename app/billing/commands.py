@@ -35,3 +35,5 @@ def setup(as_json: bool) -> None:
     for step in steps:
         advice = f"\nSet STRIPE_WEBHOOK_SECRET={step.secret}" if step.secret else ""
         emit(as_json, vars(step), f"{step.kind} {step.id}: {step.outcome}{advice}")
+    if not config.base_url:
+        click.echo("No webhook endpoint was made: set MUNCHABLE_BASE_URL for one.", err=True)

@@ -32,6 +32,13 @@ def test_the_command_needs_only_a_key_and_changes_nothing_when_run_again(configu
     assert {request.method for request in box.requests} == {"GET"}
 
 
+def test_the_command_says_why_it_made_no_webhook_endpoint(configure, clock):
+    box = Sandbox(None, clock)
+    with box.serve() as base:
+        configure(STRIPE_SECRET_KEY=box.key, MUNCHABLE_STRIPE_API_BASE=base)
+        assert "set MUNCHABLE_BASE_URL" in CliRunner().invoke(command, ["setup"]).stderr
+
+
 def test_what_was_changed_in_the_dashboard_is_put_right(world, stripe):
     endpoint = world.stripe.objects("webhook_endpoint")[0]["id"]
     stripe.webhook_endpoints.update(endpoint, {"enabled_events": ["invoice.paid"]})
