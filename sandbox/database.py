@@ -52,7 +52,7 @@ class Database:
             path.parent.mkdir(parents=True, exist_ok=True)
         self._lock = threading.Lock()
         self._connection = sqlite3.connect(
-            path or ":memory:", WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            path or ":memory:", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         weakref.finalize(self, self._connection.close)
         self._use_write_ahead_log()

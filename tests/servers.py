@@ -5,6 +5,7 @@ import secrets
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -17,6 +18,8 @@ from tests.support import program
 # Below the system's own range, where any outgoing connection could take a server's port before it
 # starts, or while it restarts.
 PORTS = range(20_000, 32_000)
+# The shell may name one that is not installed.
+LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
 
 def free_port():
@@ -51,7 +54,7 @@ class Postgres:
         if self.user:
             shutil.chown(self.folder, self.user)
         self.databases = 0
-        self.run("initdb", "-D", "data", "-U", "munchable", "-A", "trust", "-E", "UTF8", "-N")
+        self.run("initdb", "-D", "data", "-U", "munchable", "-A", "trust", "--locale", LOCALE, "-N")
         self.start()
 
     def run(self, name, *arguments):
