@@ -1,6 +1,7 @@
 import gc
 import re
 import string
+import textwrap
 
 import pytest
 from hypothesis import given, settings
@@ -85,6 +86,16 @@ def test_an_allergen_added_to_any_label_is_never_clear(text, allergen):
 def test_case_spacing_and_emphasis_never_change_a_verdict(restyle):
     texts = [text for text in TRAPS if "&e" not in text and "*" not in text]
     assert [text for text in texts if verdicts(restyle(text)) != verdicts(text)] == []
+
+
+@pytest.mark.parametrize("width", [10, 16, 24])
+def test_wrapping_a_label_never_hides_an_allergen(width):
+    def is_hidden(text):
+        wrapped = verdicts(textwrap.fill(text, width, break_long_words=False))
+        flagged = [c for c, found in verdicts(text).items() if found in ("avoid", "caution")]
+        return any(wrapped[c] == "clear" for c in STRICT.intersection(flagged))
+
+    assert [text for text in TRAPS if "\n" not in text and is_hidden(text)] == []
 
 
 def misreads(word):

@@ -14,8 +14,11 @@ from app.diet.item.mentions import OPENERS, Mention, Stance, find_mentions
 from app.diet.item.misreads import could_be_allergen
 from app.diet.item.negation import NEGATIONS, NO_DENIALS, Denials, find_denials
 from app.diet.item.terms import UNKNOWN, Term, find_terms
-from app.diet.item.words import split_words
+from app.diet.item.words import Word, split_words
 from app.diet.vocabulary.meanings import NOTHING, Kind, Meaning
+
+# White space to everything else. It adds a caution, and so can never hide one.
+MAYBE_COMMA = "\x1f"
 
 _LONGEST_CACHED = 160
 _LONGEST_NAME = 6  # terms; in a longer item we mark the term at fault and not the whole item
@@ -91,6 +94,8 @@ def _read(text: str, list_languages: int) -> Item | None:
     item = Item(terms, kinds, span, language, ambiguous, denials, mentions, triggers)
 
     _add_foods(item)
+    if MAYBE_COMMA in text:
+        item.triggers += _run_together(text, words, item)
     if has_marker:
         _add_statements(item)
     item.suspect = not _VAGUE.isdisjoint(kinds) and _is_suspect(terms)
@@ -128,6 +133,18 @@ def _add_foods(item: Item) -> None:
             item.explains = NOTHING if is_shared else meaning.softens
         is_shared = is_shared or meaning.kind in sharers
     item.names_only = item.is_food and nameable
+
+
+def _run_together(text: str, words: list[Word], item: Item) -> list[Mention]:
+    """The allergens that there would be, were "rice milk" two foods."""
+    plain = [each.meaning.allergens for each in item.triggers if not each.sourced]
+    found = []
+    for first, second in pairwise(words):
+        if MAYBE_COMMA in text[first[2] : second[1]]:
+            apart = [find_terms([word], 0)[0][0] for word in (first, second)]
+            if all(term.meaning.is_food for term in apart):
+                found += [term for term in apart if term.meaning.allergens.difference(*plain)]
+    return [Mention(term.food, term.meaning, term.span, Stance.RUN_ON) for term in found]
 
 
 def _add_statements(item: Item) -> None:

@@ -18,6 +18,7 @@ class Stance(IntEnum):
     WARNED = auto()  # "may contain milk"
     UNSURE = auto()  # either part of a warning or an ingredient that follows it
     MISREAD = auto()  # an unknown word that resembles it
+    RUN_ON = auto()  # an ingredient, if a comma is missing beside it
     DENIED = auto()  # "no milk"
 
 

@@ -22,6 +22,7 @@ _PREFACES = {
     Stance.WARNED: "The pack warns that this may be present. ",
     Stance.UNSURE: "The pack does not rule this out. ",
     Stance.MISREAD: "This may be a misread word. ",
+    Stance.RUN_ON: "A comma may be missing here. ",
 }
 _USUALLY = "The label does not say what this is made of, so we go by the usual recipe. "
 
