@@ -5,17 +5,18 @@ idempotency keys that it has already seen. Nothing else may run meanwhile. It is
 """
 
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from sqlalchemy import func, select, update
 
 from app.accounts.models import User
 from app.admin.actions import logged
-from app.billing import checkouts, claims, inbox, mirror
+from app.billing import checkouts, claims, inbox, mirror, stamps
 from app.billing.client import Json, listed
 from app.billing.customers import ERASED, OWNER
 from app.billing.models import Customer
-from app.billing.shapes import STAMP
 from app.contributions import settlement, top_ups
 from app.core import clock, facts
 from app.core.alerts import alert
@@ -38,8 +39,7 @@ def recover() -> Counter[str]:
     db.session.execute(update(Customer).values(lease_until=None, lease_token=None))
     inbox.sweep()
     due = select(Customer.user_id).where(Customer.due_at <= clock.now())
-    # Newest first puts a referee, who has one referral, before a sponsor, who may have many.
-    changed = db.session.scalars(due.order_by(Customer.user_id.desc())).all()
+    changed = db.session.scalars(due).all()
     for user_id in changed:
         with claims.holding(user_id) as claim:
             if claim.customer.stripe_id:
@@ -50,17 +50,18 @@ def recover() -> Counter[str]:
     for user_id in changed:
         with claims.holding(user_id) as claim:
             if claim.customer.stripe_id:
-                outcomes += lost_redemptions.write_back(claim, _earn_again)
+                earn_again = partial(_earn_again, user_id, stamps.rewards_named(claim.stripe_id))
+                outcomes += lost_redemptions.write_back(claim, earn_again)
     with logged(None, "Recovered", "the database", "A backup was restored"):
         return outcomes
 
 
-def _earn_again(user_id: int, worth: range) -> bool:
+def _earn_again(user_id: int, named: Iterator[stamps.Named]) -> bool:
     """What an operator's approval or dismissal had granted, and repeating it would grant twice."""
-    left_out = top_ups.left_out_percent(user_id)
-    if lost_decisions.validate_again(user_id, range(worth.start - left_out, worth.stop)):
-        return True
-    return left_out >= worth.start and top_ups.pay_one_left_out(user_id)
+    return any(
+        lost_decisions.validate_again(origin) or top_ups.pay_again(user_id, origin, percent)
+        for origin, percent in named
+    )
 
 
 def _forget_checkouts_and_keys(ours: set[str]) -> Counter[str]:
@@ -69,7 +70,7 @@ def _forget_checkouts_and_keys(ours: set[str]) -> Counter[str]:
     known = set(db.session.scalars(select(Redemption.checkout_session_id)))
     highest = db.session.scalar(select(func.max(Redemption.id))) or 0
     for found in chain(listed("checkout/sessions"), listed("subscriptions", status="all")):
-        stamp = found["metadata"].get(STAMP, "")
+        stamp = found["metadata"].get(stamps.STAMP, "")
         if found["customer"] in ours and stamp.isdecimal():
             highest = max(highest, int(stamp))
             if found["status"] == "open" and found["id"] not in known:

@@ -8,12 +8,17 @@ from stripe.params.checkout import SessionCreateParams
 from app.billing import setup
 from app.billing.claims import Claim
 from app.billing.client import Json, client, listed, plain
-from app.billing.shapes import STAMP
 from app.core.web import absolute_url
 
 
 def create(
-    claim: Claim, *, currency: str, managed: bool, coupon_id: str | None, stamp: int, key: str
+    claim: Claim,
+    *,
+    currency: str,
+    managed: bool,
+    coupon_id: str | None,
+    stamp: dict[str, str],
+    key: str,
 ) -> Json:
     params: SessionCreateParams = {
         "mode": "subscription",
@@ -22,8 +27,8 @@ def create(
         "currency": currency.lower(),
         # Always stated: some accounts have it on by default.
         "managed_payments": {"enabled": managed},
-        "metadata": {STAMP: str(stamp)},
-        "subscription_data": {"metadata": {STAMP: str(stamp)}},
+        "metadata": stamp,
+        "subscription_data": {"metadata": stamp},
         "success_url": absolute_url("/rewards?checkout=done"),
         "cancel_url": absolute_url("/rewards"),
     }

@@ -5,18 +5,23 @@ from typing import Any, Literal
 from app.billing import mirror
 from app.billing.claims import Claim
 from app.billing.client import client, plain
-from app.billing.shapes import STAMP
 
 
 def attach(
-    claim: Claim, subscription_id: str, *, keep: list[str], coupon_id: str, stamp: int, key: str
+    claim: Claim,
+    subscription_id: str,
+    *,
+    keep: list[str],
+    coupon_id: str,
+    stamp: dict[str, str],
+    key: str,
 ) -> None:
     """Add a coupon after the discounts to keep. One request carries the coupon and its stamp."""
     reply = client().v1.subscriptions.update(
         subscription_id,
         {
             "discounts": [*_kept(keep), {"coupon": coupon_id}],
-            "metadata": {STAMP: str(stamp)},
+            "metadata": stamp,
             "expand": mirror.SUBSCRIPTION_EXPANSIONS,
         },
         {"idempotency_key": key},

@@ -2,9 +2,8 @@
 
 from app.billing.client import Json, id_of
 from app.billing.models import Discount
+from app.billing.stamps import STAMP
 from app.core import clock
-
-STAMP = "munchable_redemption"
 
 
 def subscription_columns(subscription: Json, inherited: list[Json]) -> Json:

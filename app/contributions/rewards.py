@@ -24,5 +24,10 @@ def top_up_origin(user_id: int, period: str, new_count: int) -> str:
     return f"{origin(user_id, period)}:{new_count}"
 
 
+def period_in(entry: str) -> str | None:
+    """The month that a ledger entry's origin names, if it is one of these."""
+    return entry.split(":")[2] if entry.startswith(ORIGIN_PREFIX) else None
+
+
 def origin_in_sql(user_id: SQLColumnExpression[int], period: str) -> ColumnElement[str]:
     return ORIGIN_PREFIX + cast(user_id, String) + f":{period}"

@@ -4,6 +4,7 @@ That happens when reports are dismissed, and when a user confirms their address 
 """
 
 from collections.abc import Sequence
+from math import ceil
 
 from sqlalchemy import Select, delete, func, select
 
@@ -12,9 +13,10 @@ from app.catalog.models import Revision, State
 from app.contributions.announcements import announce
 from app.contributions.earning import percent_for
 from app.contributions.models import ContributionReward, Earning, LeftOut, is_left_out
-from app.contributions.rewards import CAN_EARN, lock_rewards, origin, top_up_origin
+from app.contributions.rewards import CAN_EARN, lock_rewards, origin, period_in, top_up_origin
 from app.core.database import db
 from app.rewards import ledger
+from app.rewards.models import LedgerEntry
 
 
 def owed() -> list[tuple[int, str]]:
@@ -40,23 +42,26 @@ def top_up_revision(revision_id: int) -> None:
         top_up(earning.user_id, earning.period)
 
 
-def left_out_percent(user_id: int) -> int:
-    """What dismissing every report on the user's settled products could still pay."""
-    products = _left_out_of(user_id).with_only_columns(func.count())
-    return percent_for(db.session.execute(products).scalar_one())
+def pay_again(user_id: int, entry: str, percent: int) -> bool:
+    """After a restore, for a top-up that Stripe has seen though its products do not count here.
 
-
-def pay_one_left_out(user_id: int) -> bool:
-    """After a restore, for a product that Stripe has paid for though it does not count here.
-
-    Its revision is left as it is. The caller commits.
+    Their revisions are left as they are. The caller commits.
     """
+    period = period_in(entry)
+    if not period or db.session.scalar(select(LedgerEntry.id).where(LedgerEntry.origin == entry)):
+        return False
     lock_rewards()
-    newest_first = _left_out_of(user_id).order_by(LeftOut.revision_id.desc())
-    left_out = db.session.scalar(newest_first.limit(1))
-    if left_out:
-        _pay(user_id, left_out.period, [left_out.revision_id])
-    return left_out is not None
+    revision_ids = db.session.scalars(
+        select(LeftOut.revision_id)
+        .join(Revision, Revision.id == LeftOut.revision_id)
+        .where(LeftOut.user_id == user_id, LeftOut.period == period)
+        .where(Revision.state != State.RETIRED)
+        .order_by(Revision.servable.desc(), Revision.id.desc())
+        .limit(ceil(percent / percent_for(1)))
+    ).all()
+    if revision_ids:
+        _pay(user_id, period, revision_ids)
+    return bool(revision_ids)
 
 
 def _pay(user_id: int, period: str, revision_ids: Sequence[int]) -> None:
@@ -80,14 +85,6 @@ def _pay(user_id: int, period: str, revision_ids: Sequence[int]) -> None:
     if added:
         ledger.grant(user_id, entry, added)
         announce(reward, entry)
-
-
-def _left_out_of(user_id: int) -> Select[LeftOut]:
-    return (
-        select(LeftOut)
-        .join(Revision, Revision.id == LeftOut.revision_id)
-        .where(LeftOut.user_id == user_id, Revision.state != State.RETIRED)
-    )
 
 
 def _now_counting() -> Select[int]:

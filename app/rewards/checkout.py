@@ -11,7 +11,7 @@ from app.rewards.decisions import Terms, terms_for
 from app.rewards.models import Redemption, State
 from app.rewards.position import Position, position_of
 from app.rewards.reconcile import Reconciliation
-from app.rewards.redemptions import open_redemption
+from app.rewards.redemptions import open_redemption, stamp_of
 
 TIME_TO_PAY = timedelta(minutes=30)
 
@@ -76,7 +76,7 @@ def _create(claim: Claim, position: Position, currency: str, managed: bool) -> s
         currency=currency,
         managed=managed,
         coupon_id=coupons.coupon_id(terms.coupon) if terms.coupon else None,
-        stamp=redemption.id,
+        stamp=stamp_of(redemption),
         key=redemption.key,
     )
     redemption.state, redemption.checkout_session_id = State.ATTACHED, session["id"]

@@ -17,8 +17,8 @@ from app.rewards.redemptions import close, open_redemption
 # A month has one redemption, which takes a few steps, and one more for each reward earned again.
 MAX_STEPS = 1000
 
-# Grants a user one reward that is still to be decided, if such rewards come to a percent in range.
-EarnAgain = Callable[[int, range], bool]
+# Grants the user one reward that Stripe names and the ledger lacks, if there is one to grant.
+EarnAgain = Callable[[], bool]
 
 
 class Lost(NamedTuple):
@@ -65,8 +65,7 @@ def _pay_for(lost: Lost, claim: Claim, position: Position, earn_again: EarnAgain
         )
         return Counter({"redemptions written back": 1})
     # Under its own origin, a reward cannot be granted a second time when its turn comes again.
-    # A free month may have taken only part of it.
-    if earn_again(claim.user_id, range(1, 101) if lost.coupon == 100 else range(short, short + 1)):
+    if earn_again():
         outcome = Counter({"rewards earned again": 1})
     else:
         ledger.grant(claim.user_id, f"restored:{lost.discount_id}", short)

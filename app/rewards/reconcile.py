@@ -24,7 +24,7 @@ from app.rewards.decisions import (
 )
 from app.rewards.models import State
 from app.rewards.position import Position, position_of
-from app.rewards.redemptions import close, live_redemption, open_redemption
+from app.rewards.redemptions import close, live_redemption, open_redemption, stamp_of
 
 # A real history needs a handful. More means that Stripe is not keeping what we write.
 MAX_STEPS = 30
@@ -125,7 +125,7 @@ class Reconciliation:
             subscription.id,
             keep=keep,
             coupon_id=coupons.coupon_id(terms.coupon),
-            stamp=redemption.id,
+            stamp=stamp_of(redemption),
             key=redemption.key,
         )
 

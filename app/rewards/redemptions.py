@@ -2,11 +2,12 @@
 
 from sqlalchemy import select
 
+from app.billing import stamps
 from app.billing.claims import Claim
 from app.core import clock
 from app.core.database import db
 from app.rewards.decisions import Terms
-from app.rewards.models import LIVE, Allocation, Redemption, State
+from app.rewards.models import LIVE, Allocation, LedgerEntry, Redemption, State
 from app.rewards.position import Position
 
 
@@ -45,6 +46,17 @@ def open_redemption(
             wanted -= share
     claim.commit()
     return redemption
+
+
+def stamp_of(redemption: Redemption) -> dict[str, str]:
+    """The newest rewards come first, because those are what a restored backup would lack."""
+    rewards = db.session.execute(
+        select(LedgerEntry.origin, LedgerEntry.percent)
+        .join(Allocation)
+        .where(Allocation.redemption_id == redemption.id)
+        .order_by(LedgerEntry.id.desc())
+    )
+    return stamps.stamp(redemption.id, rewards)
 
 
 def close(claim: Claim, redemption: Redemption, state: State) -> None:

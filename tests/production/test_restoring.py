@@ -147,14 +147,16 @@ def test_a_referral_that_is_lost_in_a_restore_is_not_mistaken_for_another(site, 
     assert find_problems() == []
 
 
-def test_after_a_restore_a_referee_who_has_left_is_known_by_the_sponsors_discount(site):
+def test_after_a_restore_a_referral_that_only_the_sponsors_bill_shows_is_known(site):
     sponsor = site.person("sponsor")
     staying, left = (
         Friend(site.world, create_account(f"{name}@example.com"), sponsor) for name in "ab"
     )
     for buyer in (sponsor, staying, left):
         buyer.subscribe(new_card())
+    staying.grant(10)
     client().v1.subscriptions.cancel(left.subscription["id"])
+    oversight.refuse(left.referral_id, "They left at once")
     site.back_up()
     oversight.approve(left.referral_id, "They paid for a month")
     site.world.catch_up()
