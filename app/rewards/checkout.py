@@ -76,7 +76,7 @@ def _create(claim: Claim, position: Position, currency: str, managed: bool) -> s
         currency=currency,
         managed=managed,
         coupon_id=coupons.coupon_id(terms.coupon) if terms.coupon else None,
-        stamp=stamp_of(redemption),
+        stamp=stamp_of(redemption, position, terms),
         key=redemption.key,
     )
     redemption.state, redemption.checkout_session_id = State.ATTACHED, session["id"]

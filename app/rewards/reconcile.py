@@ -125,7 +125,7 @@ class Reconciliation:
             subscription.id,
             keep=keep,
             coupon_id=coupons.coupon_id(terms.coupon),
-            stamp=stamp_of(redemption),
+            stamp=stamp_of(redemption, position, terms),
             key=redemption.key,
         )
 

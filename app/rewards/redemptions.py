@@ -1,5 +1,7 @@
 """Opening and closing redemptions, under a claim. Each change is committed before the next."""
 
+from collections.abc import Iterator
+
 from sqlalchemy import select
 
 from app.billing import stamps
@@ -7,7 +9,8 @@ from app.billing.claims import Claim
 from app.core import clock
 from app.core.database import db
 from app.rewards.decisions import Terms
-from app.rewards.models import LIVE, Allocation, LedgerEntry, Redemption, State
+from app.rewards.ledger import Standing
+from app.rewards.models import LIVE, Allocation, Redemption, State
 from app.rewards.position import Position
 
 
@@ -37,28 +40,26 @@ def open_redemption(
     )
     db.session.add(redemption)
     db.session.flush()
-    wanted = terms.percent
-    for reward in position.rewards:
-        if share := min(wanted, reward.free):
-            db.session.add(
-                Allocation(redemption_id=redemption.id, entry_id=reward.id, percent=share)
-            )
-            wanted -= share
+    for reward, share in _shares(position, terms):
+        db.session.add(Allocation(redemption_id=redemption.id, entry_id=reward.id, percent=share))
     claim.commit()
     return redemption
 
 
-def stamp_of(redemption: Redemption) -> dict[str, str]:
+def stamp_of(redemption: Redemption, position: Position, terms: Terms) -> dict[str, str]:
     """The newest rewards come first, because those are what a restored backup would lack."""
-    rewards = db.session.execute(
-        select(LedgerEntry.origin, LedgerEntry.percent)
-        .join(Allocation)
-        .where(Allocation.redemption_id == redemption.id)
-        .order_by(LedgerEntry.id.desc())
-    )
-    return stamps.stamp(redemption.id, rewards)
+    rewards = [(reward.origin, reward.percent) for reward, _ in _shares(position, terms)]
+    return stamps.stamp(redemption.id, reversed(rewards))
 
 
 def close(claim: Claim, redemption: Redemption, state: State) -> None:
     redemption.state, redemption.closed_at = state, clock.now()
     claim.commit()
+
+
+def _shares(position: Position, terms: Terms) -> Iterator[tuple[Standing, int]]:
+    wanted = terms.percent
+    for reward in position.rewards:
+        if share := min(wanted, reward.free):
+            yield reward, share
+            wanted -= share
