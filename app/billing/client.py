@@ -67,6 +67,11 @@ def id_of(field: str | Json | None) -> str | None:
     return field["id"] if isinstance(field, dict) else field
 
 
+def subscription_details(invoice: Json) -> Json:
+    """Empty for an invoice that no subscription made."""
+    return (invoice["parent"] or {}).get("subscription_details") or {}
+
+
 @contextmanager
 def stripe_errors_refused() -> Iterator[None]:
     """For commands, which end on one line and not on a traceback."""

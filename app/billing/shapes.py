@@ -1,6 +1,6 @@
 """Stripe's objects, as the columns of our copy."""
 
-from app.billing.client import Json, id_of
+from app.billing.client import Json, id_of, subscription_details
 from app.billing.models import Discount
 from app.billing.stamps import STAMP
 from app.core import clock
@@ -38,9 +38,8 @@ def invoice_columns(invoice: Json) -> Json:
     taken = {
         id_of(line["discount"]): line["amount"] for line in invoice["total_discount_amounts"] or []
     }
-    details = (invoice["parent"] or {}).get("subscription_details") or {}
     return {
-        "subscription_id": id_of(details.get("subscription")),
+        "subscription_id": id_of(subscription_details(invoice).get("subscription")),
         "status": invoice["status"],
         "reason": invoice["billing_reason"],
         "currency": invoice["currency"].upper(),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from app.billing.client import listed
+from app.billing.client import listed, subscription_details
 
 STAMP = "munchable_redemption"
 REWARDS = "munchable_rewards"
@@ -20,11 +20,10 @@ def stamp(redemption_id: int, rewards: Iterable[Named]) -> dict[str, str]:
 
 
 def rewards_named(customer_id: str) -> Iterator[Named]:
-    """Every reward that we have ever sent towards one of this customer's bills, once each."""
+    """Those that the stamps on this customer's subscriptions and invoices name, once each."""
     copies = [found["metadata"] for found in listed("subscriptions", customer=customer_id)]
     for invoice in listed("invoices", customer=customer_id):
-        details = (invoice["parent"] or {}).get("subscription_details") or {}
-        copies.append(details.get("metadata") or {})
+        copies.append(subscription_details(invoice).get("metadata") or {})
     for name in sorted({name for copy in copies for name in copy.get(REWARDS, "").split()}):
         origin, _, percent = name.partition("=")
         if percent.isdecimal():

@@ -16,7 +16,6 @@ from app.contributions.models import ContributionReward, Earning, LeftOut, is_le
 from app.contributions.rewards import CAN_EARN, lock_rewards, origin, period_in, top_up_origin
 from app.core.database import db
 from app.rewards import ledger
-from app.rewards.models import LedgerEntry
 
 
 def owed() -> list[tuple[int, str]]:
@@ -48,7 +47,7 @@ def pay_again(user_id: int, entry: str, percent: int) -> bool:
     Their revisions are left as they are. The caller commits.
     """
     period = period_in(entry)
-    if not period or db.session.scalar(select(LedgerEntry.id).where(LedgerEntry.origin == entry)):
+    if not period or ledger.entry_id(entry):
         return False
     lock_rewards()
     revision_ids = db.session.scalars(

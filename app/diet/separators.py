@@ -59,10 +59,8 @@ def _between_wrapped_lines(above: str, below: str) -> str:
 
 def _after_plural(found: re.Match[str]) -> str:
     """Almond butter is one food, and "almonds butter" may be two that have lost their comma."""
-    entries = (
-        e for stem in spell(f"{found[1]}s") or () for e in vocabulary().entries.get(stem, ())
-    )
-    is_crop = any(entry.meaning.kind is Kind.CROP for entry in entries)
+    meanings = vocabulary().meanings(spell(f"{found[1]}s") or ())
+    is_crop = any(meaning.kind is Kind.CROP for meaning in meanings)
     return found[0][:-1] + MAYBE_COMMA if is_crop else found[0]
 
 

@@ -93,6 +93,10 @@ def grant(user_id: int, origin: str, percent: int) -> bool:
     return True
 
 
+def entry_id(origin: str) -> int | None:
+    return db.session.scalar(select(LedgerEntry.id).where(LedgerEntry.origin == origin))
+
+
 def grant_many(rewards: Select[Any, Any, Any]) -> None:
     """`grant` for every row of a query of user id, origin and percent, inside the database."""
     rows = rewards.subquery()

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from app.core.database import db
 from app.rewards import ledger
 from app.rewards.ledger import HOLDING
-from app.rewards.models import Allocation, LedgerEntry, Redemption
+from app.rewards.models import Allocation, Redemption
 
 
 def restore(user_id: int, origin: str, percent: int, first_granted_at: datetime) -> bool:
@@ -16,11 +16,10 @@ def restore(user_id: int, origin: str, percent: int, first_granted_at: datetime)
     Redemptions that drew on the lost entry are tied to the new one. Otherwise what is on its way,
     or already spent, would be banked a second time.
     """
-    entry = select(LedgerEntry.id).where(LedgerEntry.origin == origin)
-    if db.session.scalar(entry):
+    if ledger.entry_id(origin):
         return False
     ledger.grant(user_id, origin, percent)
-    entry_id, left = db.session.scalar(entry), percent
+    entry_id, left = ledger.entry_id(origin), percent
     for redemption, short in _short_of_rewards(user_id, first_granted_at):
         if redemption.state in HOLDING:
             short = min(short, left)

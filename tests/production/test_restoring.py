@@ -37,6 +37,14 @@ class Site:
     def person(self, name):
         return Buyer(self.world, create_account(f"{name}@example.com"))
 
+    def subscribers_by_referral(self, *names):
+        """A sponsor, and then their friends."""
+        sponsor = self.person("sponsor")
+        friends = [Friend(self.world, create_account(f"{n}@example.com"), sponsor) for n in names]
+        for buyer in (sponsor, *friends):
+            buyer.subscribe(new_card())
+        return sponsor, *friends
+
     def wait(self, days):
         self.world.move_clock((self.deployment.clock.now + timedelta(days=days)).timestamp())
         self.world.catch_up()
@@ -101,12 +109,7 @@ def test_after_a_restore_nothing_is_spent_twice_and_the_audit_passes(deployment,
 
 
 def test_after_a_restore_an_approved_referral_is_not_rewarded_again(site):
-    sponsor = site.person("sponsor")
-    earlier, approved = (
-        Friend(site.world, create_account(f"{name}@example.com"), sponsor) for name in "ab"
-    )
-    for buyer in (sponsor, earlier, approved):
-        buyer.subscribe(new_card())
+    sponsor, earlier, approved = site.subscribers_by_referral("a", "b")
     site.back_up()
     oversight.approve(approved.referral_id, "A colleague")
     site.world.catch_up()
@@ -125,10 +128,7 @@ def test_after_a_restore_an_approved_referral_is_not_rewarded_again(site):
 
 @pytest.mark.parametrize("is_refused", [False, True], ids=["pending", "refused"])
 def test_a_referral_that_is_lost_in_a_restore_is_not_mistaken_for_another(site, is_refused):
-    sponsor = site.person("sponsor")
-    kept = Friend(site.world, create_account("kept@example.com"), sponsor)
-    for buyer in (sponsor, kept):
-        buyer.subscribe(new_card())
+    sponsor, kept = site.subscribers_by_referral("kept")
     if is_refused:
         oversight.refuse(kept.referral_id, "The same household")
     site.back_up()
@@ -148,12 +148,7 @@ def test_a_referral_that_is_lost_in_a_restore_is_not_mistaken_for_another(site, 
 
 
 def test_after_a_restore_a_referral_that_only_the_sponsors_bill_shows_is_known(site):
-    sponsor = site.person("sponsor")
-    staying, left = (
-        Friend(site.world, create_account(f"{name}@example.com"), sponsor) for name in "ab"
-    )
-    for buyer in (sponsor, staying, left):
-        buyer.subscribe(new_card())
+    _, staying, left = site.subscribers_by_referral("a", "b")
     staying.grant(10)
     client().v1.subscriptions.cancel(left.subscription["id"])
     oversight.refuse(left.referral_id, "They left at once")

@@ -57,8 +57,7 @@ def hides_allergen(word: str, stems: tuple[str, ...]) -> bool:
     """As "Weinen" could be wines, but is more likely to be "Weizen"."""
     if not (near := one_letter_away(word)):
         return False
-    entries = (entry for stem in stems for entry in vocabulary().entries.get(stem, ()))
-    found = {condition for entry in entries for condition in entry.meaning.allergens}
+    found = {condition for each in vocabulary().meanings(stems) for condition in each.allergens}
     return any(not entry.meaning.allergens <= found for _, entry in near)
 
 

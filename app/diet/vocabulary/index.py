@@ -1,5 +1,6 @@
 """Every name that we know, and the ways to look one up."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -27,6 +28,9 @@ class Vocabulary:
     keys: list[str]  # sorted, to find the names that begin a certain way
     words: dict[str, int]  # each word of each name, with its languages
     joinable: dict[str, int]  # what German and Dutch may join into one word
+
+    def meanings(self, stems: Iterable[str]) -> list[Meaning]:
+        return [entry.meaning for stem in stems for entry in self.entries.get(stem, ())]
 
 
 @cache
