@@ -43,8 +43,8 @@ def held_back(world):
     ("body", "signature"),
     [
         (b"\xff\xfe", "t=1,v1=00"),
-        (EVENT, f"t={int(time.time())},v1=é"),
-        (EVENT, f"t={int(time.time())},v1={'0' * 64}"),
+        (EVENT, "t={now},v1=é"),
+        (EVENT, "t={now},v1=" + "0" * 64),
         (EVENT, "nonsense"),
         ("[]", None),
         ("not json", None),
@@ -52,6 +52,7 @@ def held_back(world):
     ],
 )
 def test_anything_but_a_signed_event_is_a_400(post, body, signature):
+    signature = signature and signature.format(now=int(time.time()))
     assert (post(body, signature).status_code, stored()) == (400, 0)
 
 
