@@ -25,6 +25,7 @@ class Flaw(StrEnum):
     NO_LIST = "We have no ingredient list to check."
     UNRECOGNISED = "We do not recognise this, so we cannot say what is in it."
     CUT_OFF = "The list looks cut off or broken here, so ingredients may be missing."
+    PARTIAL = "This looks like the list for only a part of the food."
     VAGUE_WARNING = "The pack gives a warning here, and we cannot tell which allergens it means."
     ELSEWHERE = "The pack speaks here of ingredients or allergens that this text does not name."
     TOO_LONG = f"The text is over {MAX_CHARACTERS:,} characters long, which is more than we check."

@@ -10,6 +10,7 @@ from app.diet.parser import MAX_CHARACTERS, Flaw, Node, parse
 from app.diet.sentence.claims import apply_claims
 from app.diet.sentence.flaws import flaws_in_sentence
 from app.diet.sentence.lists import could_be_list
+from app.diet.sentence.partial_lists import only_a_part
 from app.diet.sentence.scopes import set_stances
 from app.diet.sentence.surroundings import has_american_address, mark_small_print, mark_title
 from app.diet.sentence.torn_ends import torn_end, torn_start
@@ -61,6 +62,7 @@ def _read(text: str) -> Reading:
     if parsed.nodes:
         reading.flaws += torn_start(parsed.nodes[0])
         reading.flaws += torn_end(parsed.sentences[-1])
+        reading.flaws += only_a_part(parsed.nodes)
     if len(parsed.sentences) > 1 and has_american_address(text, parsed.sentences[1]):
         reading.traits.add("american")
     if "savoury" not in reading.traits:

@@ -19,7 +19,8 @@ _NO_COMMAS = re.compile(
     """,
     re.VERBOSE,
 )
-_INNER_COMMAS = re.compile(r"\([^()]*+\)|(?<=\d),(?=\d)")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+_INNER_COMMAS = re.compile(rf"\([^()]*+\)|{_DECIMAL_COMMA.pattern}")
 _LINE = re.compile(r"\S[^\n]*+")
 _AFTER_PLURAL = r"s[_*]*+\s(?=\s*+[_*]*+(?:milk|butter|cream|flour)(?![^\W_]))"
 _MAY_HAVE_PLURAL = re.compile(_AFTER_PLURAL)
@@ -40,7 +41,8 @@ def separate(text: str) -> str:
 
 def _is_one_a_line(text: str) -> bool:
     lengths = sorted(map(len, text.split("\n")))
-    return lengths[len(lengths) // 2] < _SHORT_LINE and bool(_NO_COMMAS.match(text))
+    is_short = lengths[len(lengths) // 2] < _SHORT_LINE
+    return is_short and bool(_NO_COMMAS.match(_DECIMAL_COMMA.sub("", text)))
 
 
 def _between_items(above: str, below: str) -> str:

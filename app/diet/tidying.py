@@ -19,6 +19,12 @@ _WEB_ADDRESS = re.compile(
 )
 _SIGNS_OF_ADDRESS = (".co", "www", "@", "://")
 _DASH = re.compile(r"(?<!\w)_*+([^\W\d_]++)[_*]*+(\s++-\s++)(?=[_*]*+([^\W\d_]++))")
+# "Milch- und Zitronensäure" is lactic and citric acid.
+_LACTIC = re.compile(
+    r"""(?<![^\W_])(?:milch|melk)[_*]*+-
+    (?=(?:\s*+,\s*+[\w*]++-){0,3}[\s_*]++(?:und|oder|en)[\s_*]++[^\W_]{3,12}(?:säure|zuur)(?![^\W_]))""",
+    re.VERBOSE,
+)
 _HAS_DASH = re.compile(r"-(?<=\s-)\s")
 
 
@@ -31,6 +37,8 @@ def tidy(text: str) -> str:
         text = _WEB_ADDRESS.sub(_shorten_address, text)
     if _HAS_DASH.search(text):
         text = _DASH.sub(_mend_dash, text)
+    if "säure" in text or "zuur" in text:
+        text = _LACTIC.sub(lambda found: "e270".ljust(len(found[0]), "_"), text)
     return separate(text)
 
 

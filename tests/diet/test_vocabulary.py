@@ -16,7 +16,7 @@ from app.diet.vocabulary.meanings import LANGUAGES, Kind
 from app.diet.vocabulary.rules import DATA, rules
 
 SETTINGS = {"american", "savoury", "warned", "stated", "dried", "concentrated"}
-SETTINGS |= {"milkless", "fishless", "meat", "second"}
+SETTINGS |= {"milkless", "fishless", "meat", "second", "heavy"}
 ENTRIES = [(key, entry) for key, entries in vocabulary().entries.items() for entry in entries]
 
 

@@ -36,14 +36,15 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
             return True
         if meaning.kind is not Kind.DISH:
             return False
-    # "Pesto (preservative: E202)" does not say what is preserved.
+    # "Pesto (salt, preservative: E202)" does not say what is preserved.
     foods = [part.item for part in listed if not _is_additive(part, listed)]
-    if not (foods if meaning.kind is Kind.DISH else parts):
+    if not parts or (meaning.kind is Kind.DISH and _are_no_recipe(foods, meaning)):
         return False
     # "Pasta (tomato, spinach)" names flavours, and "pasta in sauce (…)" describes the sauce.
     if meaning.made_with:
         has_base = any(_is_base(part, "wheat" in meaning.made_with) for part in foods)
-        if not has_base or _is_served_with(node.item):
+        too_few = len(parts) <= 2 and not meaning.made_with.isdisjoint(("egg", "milk"))
+        if not has_base or too_few or _is_served_with(node.item):
             return False
     if len(parts) == 1 and Kind.AND not in parts[0].kinds:
         return False
@@ -56,12 +57,21 @@ def is_spelled_out(nodes: list[Node], at: int, mention: Mention) -> bool:
 
 
 def _is_additive(part: Node, among: list[Node]) -> bool:
-    """By its name, or by the job that stands before it: "thickener: cornflour"."""
+    """By its name, or by the job that stands before it: "thickeners: pectin, cornflour"."""
     item, place = part.item, among.index(part)
     if part.before == ":" and place and Kind.ROLE in among[place - 1].item.kinds:
         return True
+    if Kind.ROLE in among[0].item.kinds and "extracted" in item.traits:
+        return True
     is_named = not item.kinds.isdisjoint((Kind.ROLE, Kind.ADDITIVE))
     return Kind.AND not in item.kinds and (is_named or not item.traits.isdisjoint(_ADDED_IN_TRACES))
+
+
+def _are_no_recipe(parts: list[Item], dish: Meaning) -> bool:
+    """Salt water can be a glaze, of which we expect nothing, but it cannot be a pesto."""
+    fillers = ("salt",) if dish.usually == {"opaque"} else ("salt", "water")
+    foods = (each.meaning for part in parts for each in part.mentions if each.meaning.is_food)
+    return not any(food.has.isdisjoint(fillers) for food in foods)
 
 
 def _is_source(part: Item, whole: Meaning) -> bool:

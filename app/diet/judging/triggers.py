@@ -1,5 +1,7 @@
 """The findings that a label's own words give for one person."""
 
+import re
+
 from app.diet.conditions import Condition, Fodmap, Needs
 from app.diet.findings import Finding
 from app.diet.item.mentions import Mention
@@ -11,6 +13,8 @@ from app.diet.reading import Reading, amount, stance_of
 from app.diet.vocabulary.meanings import NOTHING, Kind
 
 _ROOM_FOR_A_SECOND = 82.5  # per cent: a first ingredient above this leaves no large share
+_HIGH_IN_FAT = 17.5  # grams
+_WEIGHT = re.compile(r"[^\d.,;]{1,60}(\d{2}(?:[.,]\d{1,2})?)\s*g\b", re.IGNORECASE)
 
 
 def find_triggers(reading: Reading, needs: Needs) -> list[Finding]:
@@ -69,6 +73,9 @@ def _holds(circumstance: str, node: Node, reading: Reading) -> bool:
         case "second":
             is_second = node.place == 1 and not node.depth and node.percent is None
             return is_second and (reading.leading[0].percent or 0) < _ROOM_FOR_A_SECOND
+        case "heavy":
+            weight = _WEIGHT.match(reading.text, node.offset)
+            return bool(weight and float(weight[1].replace(",", ".")) > _HIGH_IN_FAT)
         case "dried" | "concentrated":
             return circumstance in node.item.traits
     return False
