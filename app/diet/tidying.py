@@ -19,10 +19,15 @@ _WEB_ADDRESS = re.compile(
 )
 _SIGNS_OF_ADDRESS = (".co", "www", "@", "://")
 _DASH = re.compile(r"(?<!\w)_*+([^\W\d_]++)[_*]*+(\s++-\s++)(?=[_*]*+([^\W\d_]++))")
-# "Milch- und Zitronensäure" is lactic and citric acid.
+_ACID = (
+    "(?:[cz]itronen|[aä]pfel|essig|wein|ascorbin|sorbin|phosphor"
+    "|citroen|appel|azijn|wijnsteen|ascorbine|sorbine|fosfor)"
+)
+# "Milch- und Zitronensäure" is lactic and citric acid, but "Soja-, Milch- und Fettsäure" is not.
 _LACTIC = re.compile(
-    r"""(?<![^\W_])(?:milch|melk)[_*]*+-
-    (?=(?:\s*+,\s*+[\w*]++-){0,3}[\s_*]++(?:und|oder|en)[\s_*]++[^\W_]{3,12}(?:säure|zuur)(?![^\W_]))""",
+    rf"""(?<![^\W_])(?:milch|melk)[_*]*+-
+    (?=(?:\s*+,\s*+[_*]*+{_ACID}[_*]*+-){{0,3}}
+    [\s_*]++(?:und|oder|en)[\s_*]++{_ACID}(?:säure|zuur)(?![^\W_]))""",
     re.VERBOSE,
 )
 _HAS_DASH = re.compile(r"-(?<=\s-)\s")
@@ -38,7 +43,7 @@ def tidy(text: str) -> str:
     if _HAS_DASH.search(text):
         text = _DASH.sub(_mend_dash, text)
     if "säure" in text or "zuur" in text:
-        text = _LACTIC.sub(lambda found: "e270".ljust(len(found[0]), "_"), text)
+        text = _LACTIC.sub(_name_lactic_acid, text)
     return separate(text)
 
 
@@ -54,6 +59,12 @@ def _shorten_address(address: re.Match[str]) -> str:
     name = address["name"]
     may_be_food = not address["start"] and (spell(name) or resembled(name))
     return address[0] if may_be_food else "www".ljust(len(address[0]))
+
+
+def _name_lactic_acid(found: re.Match[str]) -> str:
+    """Unless this milk ends a longer name, as in "Voll-Milch-"."""
+    ends_a_name = found.string[: found.start()].rstrip("_* \n").endswith("-")
+    return found[0] if ends_a_name else "e270".ljust(len(found[0]), "_")
 
 
 def _mend_dash(found: re.Match[str]) -> str:

@@ -11,6 +11,8 @@ from app.diet.conditions import Condition
 from app.diet.findings import PRECEDENCE
 from app.diet.item.items import read_item
 from app.diet.item.misreads import one_letter_away
+from app.diet.parser import Flaw
+from app.diet.reading import read
 from app.diet.verdicts import Evidence, Needs, assess
 from app.diet.vocabulary.files import rows
 from app.diet.vocabulary.index import vocabulary
@@ -57,7 +59,10 @@ def improved(before, after):
 @quick
 @given(label, ingredient)
 def test_adding_an_ingredient_at_the_end_never_improves_a_verdict(text, added):
-    assert improved(text, f"{text.rstrip('.')}, {added}") == []
+    """A list that only looked short of its end may be made whole, though."""
+    is_short = any(flaw in (Flaw.CUT_OFF, Flaw.PARTIAL) for flaw, _ in read(text).flaws)
+    better = improved(text, f"{text.rstrip('.')}, {added}")
+    assert [c for c in better if not (is_short and verdicts(text)[c] == "unknown")] == []
 
 
 @quick

@@ -69,6 +69,8 @@ def _is_additive(part: Node, among: list[Node]) -> bool:
 
 def _are_no_recipe(parts: list[Item], dish: Meaning) -> bool:
     """Salt water can be a glaze, of which we expect nothing, but it cannot be a pesto."""
+    if "salt-based" in dish.has:
+        return not parts
     fillers = ("salt",) if dish.usually == {"opaque"} else ("salt", "water")
     foods = (each.meaning for part in parts for each in part.mentions if each.meaning.is_food)
     return not any(food.has.isdisjoint(fillers) for food in foods)

@@ -14,7 +14,12 @@ from app.diet.vocabulary.meanings import NOTHING, Kind
 
 _ROOM_FOR_A_SECOND = 82.5  # per cent: a first ingredient above this leaves no large share
 _HIGH_IN_FAT = 17.5  # grams
-_WEIGHT = re.compile(r"[^\d.,;]{1,60}(\d{2}(?:[.,]\d{1,2})?)\s*g\b", re.IGNORECASE)
+_WEIGHT = re.compile(
+    r"""(?:(?!(?<![^\W_])(?:per|pour|pro|por|je|net|netto)(?![^\W_]))[^\d.,;]){1,60}  # not a pack's
+    (?:(?:per|pour|pro|por|je)[^\d.,;]{0,8}100\s*+g[\s:]++)?
+    (\d{2,3}(?:[.,]\d{1,2})?)\s*g\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def find_triggers(reading: Reading, needs: Needs) -> list[Finding]:

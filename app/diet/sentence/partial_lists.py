@@ -4,36 +4,33 @@ from collections.abc import Iterator
 
 from app.diet.findings import Span
 from app.diet.item.mentions import Stance
+from app.diet.item.spelling import NUMBER
 from app.diet.parser import Flaw, Node
 from app.diet.vocabulary.meanings import Kind
 
 # Per cent. Lists leave out some water and are not always in order, so there is room to spare.
 _LEAST_TOTAL = 66
 _HAVE_A_STRENGTH = ("milk", "vinegar", "alcohol", "cocoa", "fat")  # their figure may be no share
+_FRENCH_FAT = "mg"  # "15% MG" is matière grasse
 
 
 def only_a_part(nodes: list[Node]) -> Iterator[tuple[Flaw, Span]]:
     """As in "Filling: apples, sugar" and "Rice 35%, chicken 15%"."""
     if not (first := next(_entries(nodes), None)):
         return
-    is_component = all("component" in node.item.traits for node in _entries(nodes))
-    if is_component or (_share(first) and _greatest_total(nodes) < _LEAST_TOTAL):
+    if _has_only_components(nodes) or (_share(first) and _greatest_total(nodes) < _LEAST_TOTAL):
         yield Flaw.PARTIAL, first.span
 
 
-def _entries(nodes: list[Node]) -> Iterator[Node]:
-    """The ingredients of the food itself, without those in brackets or under a dish's heading."""
-    under_heading = False
-    for node in nodes:
-        item = node.item
-        if node.depth:
-            continue
-        under_heading = under_heading and node.before not in (".", ";")
-        is_heading = node.after == ":" and (Kind.DISH in item.kinds or "component" in item.traits)
-        is_listed = item.is_food and node.stance is Stance.LISTED and not node.outside_list
-        if is_heading or (is_listed and (node.percent or not under_heading)):
-            yield node
-        under_heading = under_heading or is_heading
+def _has_only_components(nodes: list[Node]) -> bool:
+    """What follows "Filling:" is taken to be in the filling, up to a full stop or a new heading."""
+    in_component = False
+    for node in _entries(nodes, with_parts=True):
+        if "component" in node.item.traits:
+            in_component = node.after == ":"
+        elif not in_component or node.before == "." or _is_heading(node):
+            return False
+    return True
 
 
 def _greatest_total(nodes: list[Node]) -> float:
@@ -45,5 +42,32 @@ def _greatest_total(nodes: list[Node]) -> float:
     return total
 
 
+def _entries(nodes: list[Node], *, with_parts: bool = False) -> Iterator[Node]:
+    """Headings and ingredients, outside brackets. One under a heading needs a share of its own."""
+    under_heading = False
+    for node in nodes:
+        if node.depth:
+            continue
+        under_heading = under_heading and node.before not in (".", ";")
+        if _is_heading(node):
+            under_heading = True
+            yield node
+        elif _is_ingredient(node) and (with_parts or node.percent or not under_heading):
+            yield node
+
+
+def _is_heading(node: Node) -> bool:
+    return node.after == ":" and (Kind.DISH in node.item.kinds or "component" in node.item.traits)
+
+
+def _is_ingredient(node: Node) -> bool:
+    """Not "contains sulphites", nor a nutrition table's "fat 3g"."""
+    item = node.item
+    is_statement = item.opens not in (None, Stance.LISTED) or node.stance is not Stance.LISTED
+    is_nutrient = node.before == "." and "fat" in item.traits and item.terms[-1].key == NUMBER
+    return item.is_food and not (is_statement or is_nutrient or node.outside_list)
+
+
 def _share(node: Node) -> float | None:
-    return node.percent if node.item.traits.isdisjoint(_HAVE_A_STRENGTH) else None
+    is_strength = not node.item.traits.isdisjoint(_HAVE_A_STRENGTH)
+    return None if is_strength or node.item.terms[-1].key == _FRENCH_FAT else node.percent
