@@ -54,7 +54,7 @@ class Earning(Model):
 
 
 class LeftOut(Model):
-    """An earning whose revision was not servable, or whose user could not earn, at settlement.
+    """An earning that did not count at settlement, or whose barcode a top-up paid to another.
 
     Only these exceptions are written, so settling a month does not rewrite every product in it.
     The row goes if the product comes to count.
@@ -107,20 +107,20 @@ class Settlement(Model):
     announced_at: Mapped[datetime | None]
 
 
-def in_settled_month() -> ColumnElement[bool]:
+def in_settled_month(earning: type[Earning] = Earning) -> ColumnElement[bool]:
     """Whether an earning's user has a reward for the earning's month."""
     return exists().where(
-        ContributionReward.user_id == Earning.user_id, ContributionReward.period == Earning.period
+        ContributionReward.user_id == earning.user_id, ContributionReward.period == earning.period
     )
 
 
-def is_left_out() -> ColumnElement[bool]:
+def is_left_out(earning: type[Earning] = Earning) -> ColumnElement[bool]:
     return exists().where(
-        LeftOut.user_id == Earning.user_id,
-        LeftOut.period == Earning.period,
-        LeftOut.revision_id == Earning.revision_id,
+        LeftOut.user_id == earning.user_id,
+        LeftOut.period == earning.period,
+        LeftOut.revision_id == earning.revision_id,
     )
 
 
-def was_paid() -> ColumnElement[bool]:
-    return Earning.user_id.is_(None) | (in_settled_month() & ~is_left_out())
+def was_paid(earning: type[Earning] = Earning) -> ColumnElement[bool]:
+    return earning.user_id.is_(None) | (in_settled_month(earning) & ~is_left_out(earning))

@@ -10,7 +10,7 @@ from app.catalog.models import Revision
 from app.contributions import periods
 from app.contributions.earning import percent_for
 from app.contributions.models import Contribution, ContributionReward, Earning, in_settled_month
-from app.contributions.rewards import origin
+from app.contributions.rewards import COUNTS, origin
 from app.core import clock
 from app.core.database import db
 from app.rewards.ledger import Standing, standings
@@ -68,7 +68,7 @@ def current_month(user_id: int) -> Month:
     products = (
         select(func.count())
         .join_from(Earning, Revision)
-        .where(Earning.user_id == user_id, Earning.period == period, Revision.servable)
+        .where(Earning.user_id == user_id, Earning.period == period, COUNTS)
     )
     return _provisional(period, db.session.execute(products).scalar_one())
 
@@ -87,7 +87,7 @@ def _awaiting_settlement(user_id: int, before: str) -> list[Month]:
         select(Earning.period, func.count())
         .join(Revision)
         .where(Earning.user_id == user_id, Earning.period < before)
-        .where(~in_settled_month(), Revision.servable)
+        .where(~in_settled_month(), COUNTS)
         .group_by(Earning.period)
     )
     return [_provisional(period, products) for period, products in db.session.execute(counts)]

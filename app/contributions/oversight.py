@@ -16,6 +16,7 @@ from app.contributions.models import (
     is_left_out,
 )
 from app.contributions.periods import settles_at
+from app.contributions.rewards import COUNTS, OUTRANKED
 from app.core.database import db
 from app.core.settings import settings
 
@@ -51,7 +52,7 @@ def large_months(limit: int = 100) -> list[LargeMonth]:
         select(User.id, func.coalesce(User.email, ""), Earning.period, products)
         .join_from(Earning, Revision)
         .join(User, User.id == Earning.user_id)
-        .where(unsettled, Earning.user_id.in_(keen.having(large)), Revision.servable)
+        .where(unsettled, Earning.user_id.in_(keen.having(large)), COUNTS)
         .group_by(User.id, Earning.period)
         .having(large)
         .order_by(products.desc(), User.id)
@@ -69,7 +70,7 @@ def held_by_reports(user_id: int) -> int:
         select(func.count())
         .join_from(Earning, Revision)
         .where(Earning.user_id == user_id, Revision.state == State.OUT_OF_SERVICE)
-        .where(~in_settled_month() | is_left_out())
+        .where(~in_settled_month() | is_left_out(), ~OUTRANKED)
     )
     return db.session.execute(products).scalar_one()
 

@@ -12,6 +12,7 @@ from app.contributions import likeness
 from app.contributions.earning import History
 from app.contributions.models import Contribution, Earning, LabelKey, was_paid
 from app.contributions.periods import period_of
+from app.contributions.rewards import COUNTS
 from app.core.database import db
 
 LABELS_COMPARED = 25
@@ -28,7 +29,7 @@ def history_of(user_id: int, barcode: str, text: str, now: datetime) -> History:
     earned_today, products_this_month = db.session.execute(
         select(
             func.count().filter(Earning.earned_at >= midnight),
-            func.count().filter(Revision.servable),
+            func.count().filter(COUNTS),
         )
         .join_from(Earning, Revision)
         .where(Earning.user_id == user_id, Earning.period == period_of(now))

@@ -1,13 +1,35 @@
 """What the earn pass and top-ups share: who may be paid, their lock, and names in the ledger."""
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, String, cast
+from sqlalchemy import ColumnElement, SQLColumnExpression, String, cast, select
+from sqlalchemy.orm import aliased
 
 from app.accounts.models import User
+from app.catalog.models import Revision
+from app.contributions.models import Earning, was_paid
 from app.core.database import lock
 
 CAN_EARN = User.active & User.confirmed_at.is_not(None)
 
 ORIGIN_PREFIX = "contribution:"
+
+
+_rival = aliased(Earning)
+# A barcode has a second earning if it was added again while its first list was out of service. It
+# pays once: whoever has been paid for it, or else the first contributor who can be.
+OUTRANKED = (
+    select(_rival.revision_id)
+    .join(Revision, Revision.id == _rival.revision_id)
+    .outerjoin(User, User.id == _rival.user_id)
+    .where(_rival.barcode == Earning.barcode, _rival.revision_id != Earning.revision_id)
+    .where(
+        was_paid(_rival)
+        | ((_rival.revision_id < Earning.revision_id) & Revision.servable & CAN_EARN)
+    )
+    .correlate(Earning)
+    .exists()
+)
+# For a query of earnings joined to their revisions.
+COUNTS = Revision.servable & ~OUTRANKED
 
 
 def lock_rewards() -> None:

@@ -7,7 +7,7 @@ users at a time, and each range's rewards are committed together with their ledg
 
 from collections import Counter
 
-from sqlalchemy import Select, case, func, literal, select
+from sqlalchemy import Select, case, func, literal, select, union_all
 
 from app.accounts.models import User
 from app.catalog.models import Revision
@@ -21,7 +21,7 @@ from app.contributions.models import (
     is_left_out,
 )
 from app.contributions.periods import following, settles_at
-from app.contributions.rewards import CAN_EARN, lock_rewards, origin_in_sql
+from app.contributions.rewards import CAN_EARN, COUNTS, OUTRANKED, lock_rewards, origin_in_sql
 from app.core import clock
 from app.core.database import db, insert
 from app.core.pauses import must_break_off
@@ -80,19 +80,24 @@ def _leave_out_what_does_not_count(period: str) -> None:
     unrewarded = select(Earning.user_id, Earning.period, Earning.revision_id).where(
         ~in_settled_month(), Earning.user_id.is_not(None)
     )
+    added_twice = select(Earning.barcode).group_by(Earning.barcode).having(func.count() > 1)
     # Found before the month is named, or the database would go through all its products instead.
-    unservable = (
-        unrewarded.where(Earning.revision_id.in_(select(Revision.id).where(~Revision.servable)))
-        .cte()
-        .prefix_with("MATERIALIZED")
+    unservable, outranked = (
+        unrewarded.where(which).cte().prefix_with("MATERIALIZED")
+        for which in (
+            Earning.revision_id.in_(select(Revision.id).where(~Revision.servable)),
+            Earning.barcode.in_(added_twice) & OUTRANKED,
+        )
     )
     cannot_earn = Earning.user_id.in_(select(User.id).where(~CAN_EARN))
-    for exceptions in (
+    # One statement sees one instant, so it leaves at most one earning of a barcode in.
+    exceptions = union_all(
         select(unservable).where(unservable.c.period == period),
+        select(outranked).where(outranked.c.period == period),
         unrewarded.where(cannot_earn, Earning.period == period),
-    ):
-        statement = insert(LeftOut).from_select(["user_id", "period", "revision_id"], exceptions)
-        db.session.execute(statement.on_conflict_do_nothing())
+    )
+    statement = insert(LeftOut).from_select(["user_id", "period", "revision_id"], exceptions)
+    db.session.execute(statement.on_conflict_do_nothing())
     db.session.commit()
 
 
@@ -149,7 +154,7 @@ def _count_unsettled(period: str) -> int:
         select(func.count(Earning.user_id.distinct()))
         .join(Revision, Revision.id == Earning.revision_id)
         .join(User, User.id == Earning.user_id)
-        .where(Earning.period == period, Revision.servable, CAN_EARN)
+        .where(Earning.period == period, COUNTS, CAN_EARN)
         .where(~is_left_out(), ~in_settled_month())
     )
     return db.session.execute(contributors).scalar_one()

@@ -12,9 +12,17 @@ from app.accounts.models import User
 from app.catalog.models import Revision, State
 from app.contributions.announcements import announce
 from app.contributions.earning import percent_for
-from app.contributions.models import ContributionReward, Earning, LeftOut, is_left_out
-from app.contributions.rewards import CAN_EARN, lock_rewards, origin, period_in, top_up_origin
-from app.core.database import db
+from app.contributions.models import ContributionReward, Earning, LeftOut, is_left_out, was_paid
+from app.contributions.rewards import (
+    CAN_EARN,
+    COUNTS,
+    OUTRANKED,
+    lock_rewards,
+    origin,
+    period_in,
+    top_up_origin,
+)
+from app.core.database import db, insert
 from app.rewards import ledger
 
 
@@ -53,8 +61,9 @@ def pay_again(user_id: int, entry: str, percent: int) -> bool:
     revision_ids = db.session.scalars(
         select(LeftOut.revision_id)
         .join(Revision, Revision.id == LeftOut.revision_id)
+        .join(Earning, Earning.revision_id == LeftOut.revision_id)
         .where(LeftOut.user_id == user_id, LeftOut.period == period)
-        .where(Revision.state != State.RETIRED)
+        .where(Revision.state != State.RETIRED, ~OUTRANKED)
         .order_by(Revision.servable.desc(), Revision.id.desc())
         .limit(ceil(percent / percent_for(1)))
     ).all()
@@ -66,10 +75,16 @@ def pay_again(user_id: int, entry: str, percent: int) -> bool:
 def _pay(user_id: int, period: str, revision_ids: Sequence[int]) -> None:
     in_month = (LeftOut.user_id == user_id, LeftOut.period == period)
     db.session.execute(delete(LeftOut).where(*in_month, LeftOut.revision_id.in_(revision_ids)))
-    counting = select(func.count()).where(
+    counting = select(Earning.barcode).where(
         Earning.user_id == user_id, Earning.period == period, ~is_left_out()
     )
-    count = db.session.execute(counting).scalar_one()
+    count = db.session.execute(counting.with_only_columns(func.count())).scalar_one()
+    # A pass that is under way may already have decided to pay someone else for these.
+    rivals = select(Earning.user_id, Earning.period, Earning.revision_id).where(
+        Earning.barcode.in_(counting.correlate(None)), Earning.user_id != user_id, ~was_paid()
+    )
+    statement = insert(LeftOut).from_select(["user_id", "period", "revision_id"], rivals)
+    db.session.execute(statement.on_conflict_do_nothing())
 
     reward = db.session.get(ContributionReward, (user_id, period))
     if reward is None:
@@ -91,5 +106,6 @@ def _now_counting() -> Select[int]:
         select(LeftOut.revision_id)
         .join(User, User.id == LeftOut.user_id)
         .join(Revision, Revision.id == LeftOut.revision_id)
-        .where(CAN_EARN, Revision.servable)
+        .join(Earning, Earning.revision_id == LeftOut.revision_id)
+        .where(CAN_EARN, COUNTS)
     )

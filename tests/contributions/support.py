@@ -64,9 +64,9 @@ def contribute_many(user, products):
     return [contribute(user).barcode for _ in range(products)]
 
 
-def take_out_of_service(barcode):
-    """Two accounts report the product's latest revision. Returns its id."""
-    revision_id = revisions.history(barcode)[0].id
+def take_out_of_service(barcode, revision_id=None):
+    """Two accounts report a revision, by default the product's latest. Returns its id."""
+    revision_id = revision_id or revisions.history(barcode)[0].id
     for _ in range(2):
         reporter = create_account(f"reporter{next(_numbers)}@example.com")
         reports.report(barcode, caller_of(reporter), "Not this pack.", revision_id)
