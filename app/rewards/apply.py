@@ -25,6 +25,8 @@ JOB = "apply-rewards"
 CHUNK = 200
 FIRST_RETRY = timedelta(seconds=30)
 SLOWEST_RETRY = timedelta(hours=1)
+# Stripe will most likely refuse again, and each try at a coupon leaves a closed redemption.
+SLOWEST_RETRY_IF_REFUSED = timedelta(days=1)
 FAILURES_BEFORE_ALERT = 8
 
 log = logging.getLogger(__name__)
@@ -87,5 +89,7 @@ def _postpone(claim: Claim, error: Exception) -> None:
     if failures >= FAILURES_BEFORE_ALERT:
         alert("apply-failing", f"Billing work keeps failing, for user {claim.user_id}: {error}")
         db.session.commit()
-    delay = min(FIRST_RETRY * 2 ** min(failures, 10), SLOWEST_RETRY)
+    refused = isinstance(error, stripe.InvalidRequestError | stripe.PermissionError)
+    slowest = SLOWEST_RETRY_IF_REFUSED if refused else SLOWEST_RETRY
+    delay = min(FIRST_RETRY * 2 ** min(failures, 12), slowest)
     claim.release(again_at=clock.now() + delay, failed=True)
