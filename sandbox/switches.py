@@ -37,6 +37,8 @@ class Switches:
     last_failure_writes_off: bool = False
     # Off: paying an `uncollectible` invoice is a 400.
     uncollectible_can_be_paid: bool = True
+    # Off: once a coupon is deleted, its discounts have a null `source.coupon`.
+    discount_names_deleted_coupon: bool = True
 
     @classmethod
     def opposite(cls) -> "Switches":

@@ -156,6 +156,8 @@ def _follow(position: Position, live: Redemption) -> Step | None:
     subscription = _subscription_of(position, live)
     waiting = position.waiting(subscription)
     ours = [discount for discount in waiting if position.coupon_of(discount) == live.coupon]
+    if not ours and (discount_id := _nameless_discount(position, live)):
+        return Confirm(live, discount_id)
     if not ours or _must_come_off(subscription) or position.holds_withdrawn_reward:
         return _abandon(position, live)
     if _is_stacked(position, subscription) or _hides_a_discount(position, subscription):
@@ -163,6 +165,28 @@ def _follow(position: Position, live: Redemption) -> Step | None:
     if live.state is State.SENDING or live.discount_id is None:
         return Confirm(live, ours[0]["id"])
     return None
+
+
+def _nameless_discount(position: Position, live: Redemption) -> str | None:
+    """Its discount, if the coupon was deleted before we saw the id that the discount now has."""
+    subscription = _subscription_of(position, live)
+    # Someone else's discount that outlasts a bill is on both the bill and the subscription.
+    lasting = position.nameless(subscription)
+    explained = {redemption.invoice_id for redemption in position.redemptions}
+    for invoice in position.invoices:
+        later = invoice.subscription_id == subscription.id and invoice.id > live.after_invoice
+        if not later or invoice.id in explained or invoice.status not in (*FINALISED, "draft"):
+            continue
+        nameless, left = position.nameless(invoice), subscription.amount
+        for discount in invoice.discounts:
+            # Stripe may round either way.
+            fits = discount["amount"] and abs(discount["amount"] * 100 - left * live.coupon) < 100
+            if fits and discount in nameless and len(nameless) > len(lasting):
+                return discount["id"]
+            left -= discount["amount"]
+    # The reply was lost, but the stamp shows that the write landed, and it put our coupon last.
+    landed = live.state is State.SENDING and _is_stamped(position, live)
+    return lasting[-1]["id"] if landed and lasting else None
 
 
 def _abandon(position: Position, live: Redemption) -> Detach | Close:

@@ -69,6 +69,10 @@ class Position:
     def others(self, holder: Subscription | Invoice) -> list[Discount]:
         return [discount for discount in holder.discounts if not self.coupon_of(discount)]
 
+    def nameless(self, holder: Subscription | Invoice) -> list[Discount]:
+        """Those that name no coupon, and that no redemption has claimed."""
+        return [discount for discount in self.others(holder) if discount["coupon"] is None]
+
     def waiting(self, subscription: Subscription) -> list[Discount]:
         """Our discounts that a bill may yet take: on a subscription, or on a draft of its."""
         holders: list[Subscription | Invoice] = [] if subscription.ended else [subscription]

@@ -101,6 +101,12 @@ def _show(tx: Transaction, obj: Json) -> Json:
     shown = _nulls(kind) | public(obj)
     if kind == "event":
         shown["data"] = obj["data"] | {"object": _show(tx, obj["data"]["object"])}
+    elif kind == "discount":
+        shown["source"] = discounts.source(tx, obj["id"])
+    elif kind == "customer" and shown["discount"]:
+        shown["discount"] = shown["discount"] | {
+            "source": discounts.source(tx, shown["discount"]["id"])
+        }
     elif kind in OWN_PAGES and shown[OWN_PAGES[kind]]:
         shown[OWN_PAGES[kind]] = tx.base + shown[OWN_PAGES[kind]]
     return shown

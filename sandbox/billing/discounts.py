@@ -32,6 +32,15 @@ def standing(tx: Transaction, terms: Json) -> Json:
     return coupon if coupon and coupon["_life"] == terms["_life"] else terms | {"valid": False}
 
 
+def source(tx: Transaction, id: str) -> Json:
+    """A discount's `source`, as it is shown now."""
+    made_from = tx.load("discount", id)["_coupon"]
+    coupon = tx.peek("coupon", made_from["id"])
+    deleted = not coupon or coupon["_life"] != made_from["_life"]
+    named = tx.switches.discount_names_deleted_coupon or not deleted
+    return {"type": "coupon", "coupon": made_from["id"] if named else None}
+
+
 def redeem(
     tx: Transaction, coupon: Json, customer: str, subscription: str | None, code: str | None = None
 ) -> Json:

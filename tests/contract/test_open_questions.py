@@ -83,6 +83,16 @@ def invoice_keeps_discount_id(shop):
     return taken.discount == discount
 
 
+def discount_names_deleted_coupon(shop):
+    coupon = shop.api.coupons.create({"percent_off": 30}).id
+    subscription = shop.subscribe(discounts=[{"coupon": coupon}])
+    shop.api.coupons.delete(coupon)
+    invoice = shop.api.invoices.retrieve(
+        shop.latest_invoice(subscription).id, {"expand": ["discounts"]}
+    )
+    return {coupon: True, None: False}[invoice.discounts[0].source.coupon]
+
+
 def ended_subscription_lists_discounts(shop):
     subscription, discount = discounted(shop)
     shop.api.subscriptions.cancel(subscription.id)

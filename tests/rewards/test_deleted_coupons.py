@@ -1,0 +1,94 @@
+"""A discount may stop naming its coupon once that is deleted. The price is £10, in pence."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from app.rewards.apply import apply_due
+from app.rewards.audit import audit_problems
+from sandbox.switches import Switches
+
+OURS = "munchable-reward-20pct"
+
+
+@pytest.fixture(params=[Switches(), Switches.opposite()], ids=["likeliest", "opposite"])
+def switches(request):
+    return replace(request.param, discount_names_deleted_coupon=False)
+
+
+@pytest.fixture(autouse=True)
+def the_audit_passes_afterwards(world):
+    yield
+    assert audit_problems() == []
+
+
+@pytest.fixture
+def subscriber(buyer):
+    buyer.subscribe()
+    return buyer
+
+
+def give_a_deleted_coupon(stripe, buyer, **terms):
+    coupon = stripe.coupons.create(terms).id
+    stripe.subscriptions.update(buyer.subscription["id"], {"discounts": [{"coupon": coupon}]})
+    stripe.coupons.delete(coupon)
+
+
+def test_a_reward_is_spent_once_if_its_coupon_goes_before_we_read_the_checkout(
+    world, stripe, buyer
+):
+    buyer.grant(20)
+    world.stripe.act.pay_checkout(buyer.checkout())
+    stripe.coupons.delete(OURS)
+    world.catch_up()
+    buyer.renew()
+    assert (buyer.bills, buyer.statuses) == ([800, 1000], ["applied"])
+
+
+@pytest.mark.parametrize("reply_is_lost", [False, True], ids=["answered", "reply lost"])
+@pytest.mark.parametrize("read", ["at once", "in the draft hour", "after the bill"])
+def test_a_reward_is_spent_once_if_its_coupon_goes_before_a_renewal(
+    world, stripe, subscriber, clock, reply_is_lost, read
+):
+    subscriber.grant(20)
+    for _ in range(2 * reply_is_lost):
+        world.stripe.fail_next("lose_reply", "POST", "/subscriptions/")
+    apply_due()
+    stripe.coupons.delete(OURS)
+    if read == "at once":
+        subscriber.skip_to(clock.now + timedelta(minutes=1))
+    if read == "in the draft hour":
+        subscriber.renew(after=timedelta(minutes=1))
+        subscriber.skip_to(clock.now + timedelta(hours=2))
+    else:
+        subscriber.renew()
+    subscriber.renew()
+    assert (subscriber.bills, subscriber.statuses) == ([1000, 800, 1000], ["applied"])
+
+
+def test_a_reward_is_told_from_another_deleted_coupon_on_its_bill(world, stripe, subscriber):
+    give_a_deleted_coupon(stripe, subscriber, percent_off=20, duration="forever")
+    subscriber.grant(20)
+    world.catch_up()
+    stripe.coupons.delete(OURS)
+    subscriber.renew()
+    subscriber.renew()
+    assert (subscriber.bills, subscriber.statuses) == ([1000, 640, 800], ["applied"])
+
+
+@pytest.mark.parametrize(
+    ("terms", "bills"),
+    [
+        ({"percent_off": 10, "duration": "once"}, [1000, 900, 800]),
+        ({"percent_off": 20, "duration": "forever"}, [1000, 800, 640]),
+    ],
+    ids=["another size", "the same size for ever"],
+)
+def test_someone_elses_deleted_coupon_spends_no_reward(world, stripe, subscriber, terms, bills):
+    subscriber.grant(20)
+    world.catch_up()
+    give_a_deleted_coupon(stripe, subscriber, **terms)
+    subscriber.renew()
+    subscriber.renew()
+    assert subscriber.bills == bills
