@@ -1,6 +1,7 @@
 """Signs that a list, though it starts and ends cleanly, is of only a part of the food."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from app.diet.findings import Span
 from app.diet.item.mentions import Stance
@@ -10,7 +11,7 @@ from app.diet.vocabulary.meanings import Kind
 
 # Per cent. Lists leave out some water and are not always in order, so there is room to spare.
 _LEAST_TOTAL = 66
-_HAVE_A_STRENGTH = ("milk", "vinegar", "alcohol", "cocoa", "fat")  # their figure may be no share
+_HAVE_A_STRENGTH = ("milk", "vinegar", "alcohol", "cocoa")  # their figure may be no share
 _FRENCH_FAT = "mg"  # "15% MG" is matière grasse
 
 
@@ -69,5 +70,9 @@ def _is_ingredient(node: Node) -> bool:
 
 
 def _share(node: Node) -> float | None:
-    is_strength = not node.item.traits.isdisjoint(_HAVE_A_STRENGTH)
-    return None if is_strength or node.item.terms[-1].key == _FRENCH_FAT else node.percent
+    if node.percent is None or not node.item.traits.isdisjoint(_HAVE_A_STRENGTH):
+        return None
+    # "Beef 15% fat" gives no share, but "oil 2%" and "2% oil" do.
+    after_figure = dropwhile(lambda term: term.key != NUMBER, node.item.terms[1:])
+    is_fat = any("fat" in term.meaning.has or term.key == _FRENCH_FAT for term in after_figure)
+    return None if is_fat else node.percent
