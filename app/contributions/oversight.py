@@ -8,13 +8,7 @@ from sqlalchemy import func, select
 from app.accounts.models import User
 from app.catalog.models import Revision, State
 from app.contributions.earning import percent_for
-from app.contributions.models import (
-    ContributionReward,
-    Earning,
-    Settlement,
-    in_settled_month,
-    is_left_out,
-)
+from app.contributions.models import ContributionReward, Earning, Settlement, was_paid
 from app.contributions.periods import settles_at
 from app.contributions.rewards import COUNTS, OUTRANKED
 from app.core.database import db
@@ -70,7 +64,7 @@ def held_by_reports(user_id: int) -> int:
         select(func.count())
         .join_from(Earning, Revision)
         .where(Earning.user_id == user_id, Revision.state == State.OUT_OF_SERVICE)
-        .where(~in_settled_month() | is_left_out(), ~OUTRANKED)
+        .where(~was_paid(), ~OUTRANKED)
     )
     return db.session.execute(products).scalar_one()
 

@@ -1,12 +1,12 @@
 """What the earn pass and top-ups share: who may be paid, their lock, and names in the ledger."""
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, String, cast, select
+from sqlalchemy import ColumnElement, SelectBase, SQLColumnExpression, String, cast, select
 from sqlalchemy.orm import aliased
 
 from app.accounts.models import User
 from app.catalog.models import Revision
-from app.contributions.models import Earning, was_paid
-from app.core.database import lock
+from app.contributions.models import Earning, LeftOut, was_paid
+from app.core.database import db, insert, lock
 
 CAN_EARN = User.active & User.confirmed_at.is_not(None)
 
@@ -35,6 +35,12 @@ COUNTS = Revision.servable & ~OUTRANKED
 def lock_rewards() -> None:
     """Held by whatever writes a month's reward or changes which products are left out of it."""
     lock("contribution rewards", 0)
+
+
+def leave_out(earnings: SelectBase) -> None:
+    """For a query of user id, period and revision id. The caller holds the lock, and commits."""
+    statement = insert(LeftOut).from_select(["user_id", "period", "revision_id"], earnings)
+    db.session.execute(statement.on_conflict_do_nothing())
 
 
 def origin(user_id: int, period: str) -> str:

@@ -21,7 +21,14 @@ from app.contributions.models import (
     is_left_out,
 )
 from app.contributions.periods import following, settles_at
-from app.contributions.rewards import CAN_EARN, COUNTS, OUTRANKED, lock_rewards, origin_in_sql
+from app.contributions.rewards import (
+    CAN_EARN,
+    COUNTS,
+    OUTRANKED,
+    leave_out,
+    lock_rewards,
+    origin_in_sql,
+)
 from app.core import clock
 from app.core.database import db, insert
 from app.core.pauses import must_break_off
@@ -96,8 +103,7 @@ def _leave_out_what_does_not_count(period: str) -> None:
         select(outranked).where(outranked.c.period == period),
         unrewarded.where(cannot_earn, Earning.period == period),
     )
-    statement = insert(LeftOut).from_select(["user_id", "period", "revision_id"], exceptions)
-    db.session.execute(statement.on_conflict_do_nothing())
+    leave_out(exceptions)
     db.session.commit()
 
 

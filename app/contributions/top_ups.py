@@ -17,12 +17,13 @@ from app.contributions.rewards import (
     CAN_EARN,
     COUNTS,
     OUTRANKED,
+    leave_out,
     lock_rewards,
     origin,
     period_in,
     top_up_origin,
 )
-from app.core.database import db, insert
+from app.core.database import db
 from app.rewards import ledger
 
 
@@ -83,8 +84,7 @@ def _pay(user_id: int, period: str, revision_ids: Sequence[int]) -> None:
     rivals = select(Earning.user_id, Earning.period, Earning.revision_id).where(
         Earning.barcode.in_(counting.correlate(None)), Earning.user_id != user_id, ~was_paid()
     )
-    statement = insert(LeftOut).from_select(["user_id", "period", "revision_id"], rivals)
-    db.session.execute(statement.on_conflict_do_nothing())
+    leave_out(rivals)
 
     reward = db.session.get(ContributionReward, (user_id, period))
     if reward is None:

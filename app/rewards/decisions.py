@@ -122,7 +122,7 @@ def _expire_unwanted(position: Position, live: Redemption) -> Expire | None:
 def _account_for_invoices(position: Position) -> Step | None:
     """Every reward discount that took something off a finalised invoice is paid for once."""
     live = position.live
-    explained = {redemption.invoice_id for redemption in position.redemptions}
+    explained = position.explained
     for invoice in position.invoices:
         if invoice.status not in FINALISED or invoice.id in explained:
             continue
@@ -172,7 +172,7 @@ def _nameless_discount(position: Position, live: Redemption) -> str | None:
     subscription = _subscription_of(position, live)
     # Someone else's discount that outlasts a bill is on both the bill and the subscription.
     lasting = position.nameless(subscription)
-    explained = {redemption.invoice_id for redemption in position.redemptions}
+    explained = position.explained
     for invoice in position.invoices:
         later = invoice.subscription_id == subscription.id and invoice.id > live.after_invoice
         if not later or invoice.id in explained or invoice.status not in (*FINALISED, "draft"):

@@ -77,7 +77,7 @@ def _pay_for(lost: Lost, claim: Claim, position: Position, earn_again: EarnAgain
 def _lost(position: Position) -> Iterator[Lost]:
     """Reward discounts that no redemption explains: those billed, and then those that wait."""
     subscriptions = {subscription.id: subscription for subscription in position.subscriptions}
-    explained = {redemption.invoice_id for redemption in position.redemptions}
+    explained = position.explained
     for invoice in position.invoices:
         if invoice.status in FINALISED and invoice.id not in explained and invoice.subscription_id:
             for discount in invoice.discounts:

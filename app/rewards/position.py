@@ -40,6 +40,11 @@ class Position:
     def subscription(self) -> Subscription | None:
         return next((found for found in self.subscriptions if not found.ended), None)
 
+    @property
+    def explained(self) -> set[int | None]:
+        """The ids of the invoices that a redemption accounts for."""
+        return {redemption.invoice_id for redemption in self.redemptions}
+
     def drafts(self, subscription: Subscription) -> list[Invoice]:
         return [
             invoice

@@ -26,18 +26,20 @@ def usable_coupon(tx: Transaction, entry: Json, currency: str | None, param: str
     return coupon
 
 
-def standing(tx: Transaction, terms: Json) -> Json:
+def _surviving(tx: Transaction, terms: Json) -> Json | None:
     """The coupon that these terms were copied from. If its id was since reused, that is another."""
     coupon = tx.peek("coupon", terms["id"])
-    return coupon if coupon and coupon["_life"] == terms["_life"] else terms | {"valid": False}
+    return coupon if coupon and coupon["_life"] == terms["_life"] else None
+
+
+def standing(tx: Transaction, terms: Json) -> Json:
+    return _surviving(tx, terms) or terms | {"valid": False}
 
 
 def source(tx: Transaction, id: str) -> Json:
     """A discount's `source`, as it is shown now."""
     made_from = tx.load("discount", id)["_coupon"]
-    coupon = tx.peek("coupon", made_from["id"])
-    deleted = not coupon or coupon["_life"] != made_from["_life"]
-    named = tx.switches.discount_names_deleted_coupon or not deleted
+    named = tx.switches.discount_names_deleted_coupon or _surviving(tx, made_from)
     return {"type": "coupon", "coupon": made_from["id"] if named else None}
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from app.catalog import reports, revisions
 from app.contributions import personal_data, settlement, top_ups
-from app.contributions.audit import audit_problems
 from app.contributions.months import months
 from app.contributions.oversight import held_by_reports, large_months
 from app.contributions.settlement import settle_months
@@ -21,16 +20,10 @@ from tests.contributions.support import (
     take_out_of_service,
 )
 
-pytestmark = pytest.mark.both_databases
+pytestmark = [pytest.mark.both_databases, pytest.mark.usefixtures("the_audit_agrees_afterwards")]
 
 SETTLEMENT = "2027-04-08T04:00"
 EVENTS = ("report", "add again", "settle", "settle", "dismiss", "retire")
-
-
-@pytest.fixture(autouse=True)
-def the_audit_agrees_afterwards(app):
-    yield
-    assert audit_problems() == []
 
 
 def paid(user):

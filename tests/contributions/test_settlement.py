@@ -4,7 +4,6 @@ from sqlalchemy import event
 from app.accounts import users
 from app.catalog import reports
 from app.contributions import personal_data, settlement
-from app.contributions.audit import audit_problems
 from app.contributions.settlement import settle_months
 from app.core import pauses
 from app.core.database import db
@@ -18,13 +17,9 @@ from tests.contributions.support import (
     take_out_of_service,
 )
 
+pytestmark = pytest.mark.usefixtures("the_audit_agrees_afterwards")
+
 SETTLEMENT = "2027-04-08T04:00"
-
-
-@pytest.fixture(autouse=True)
-def the_audit_agrees_afterwards(app):
-    yield
-    assert audit_problems() == []
 
 
 def unconfirmed(user):

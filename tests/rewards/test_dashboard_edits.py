@@ -13,19 +13,7 @@ from app.rewards.decisions import Detach, next_step
 from app.rewards.outlook import outlook
 from app.rewards.position import position_of
 
-pytestmark = pytest.mark.both_ways
-
-
-@pytest.fixture(autouse=True)
-def the_audit_passes_afterwards(world):
-    yield
-    assert audit_problems() == []
-
-
-@pytest.fixture
-def subscriber(buyer):
-    buyer.subscribe()
-    return buyer
+pytestmark = [pytest.mark.both_ways, pytest.mark.usefixtures("the_audit_passes_afterwards")]
 
 
 @pytest.fixture

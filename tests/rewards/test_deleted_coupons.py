@@ -6,27 +6,16 @@ from datetime import timedelta
 import pytest
 
 from app.rewards.apply import apply_due
-from app.rewards.audit import audit_problems
-from sandbox.switches import Switches
+from tests.rewards.support import ATTACH, fail_every_try
+
+pytestmark = [pytest.mark.both_ways, pytest.mark.usefixtures("the_audit_passes_afterwards")]
 
 OURS = "munchable-reward-20pct"
 
 
-@pytest.fixture(params=[Switches(), Switches.opposite()], ids=["likeliest", "opposite"])
-def switches(request):
-    return replace(request.param, discount_names_deleted_coupon=False)
-
-
-@pytest.fixture(autouse=True)
-def the_audit_passes_afterwards(world):
-    yield
-    assert audit_problems() == []
-
-
 @pytest.fixture
-def subscriber(buyer):
-    buyer.subscribe()
-    return buyer
+def switches(switches):
+    return replace(switches, discount_names_deleted_coupon=False)
 
 
 def give_a_deleted_coupon(stripe, buyer, **terms):
@@ -52,8 +41,8 @@ def test_a_reward_is_spent_once_if_its_coupon_goes_before_a_renewal(
     world, stripe, subscriber, clock, reply_is_lost, read
 ):
     subscriber.grant(20)
-    for _ in range(2 * reply_is_lost):
-        world.stripe.fail_next("lose_reply", "POST", "/subscriptions/")
+    if reply_is_lost:
+        fail_every_try(world, "lose_reply", **ATTACH)
     apply_due()
     stripe.coupons.delete(OURS)
     if read == "at once":

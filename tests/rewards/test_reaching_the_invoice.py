@@ -8,33 +8,12 @@ from app.billing.plan import is_premium
 from app.core.database import db
 from app.core.models import Alert
 from app.rewards import ledger
-from app.rewards.audit import audit_problems
 from app.rewards.outlook import outlook
 from sandbox.billing import cards
 from sandbox.faults import Faults
+from tests.rewards.support import ATTACH, fail_every_try
 
-pytestmark = pytest.mark.both_ways
-
-ATTACH = {"method": "POST", "path": "/subscriptions/"}
-
-
-@pytest.fixture(autouse=True)
-def the_audit_passes_afterwards(world):
-    yield
-    world.stripe.faults = Faults()
-    assert audit_problems() == []
-
-
-@pytest.fixture
-def subscriber(buyer):
-    buyer.subscribe()
-    return buyer
-
-
-def fail_every_try(world, kind, **where):
-    """The SDK tries twice."""
-    world.stripe.fail_next(kind, **where)
-    world.stripe.fail_next(kind, **where)
+pytestmark = [pytest.mark.both_ways, pytest.mark.usefixtures("the_audit_passes_afterwards")]
 
 
 def writes(world):
